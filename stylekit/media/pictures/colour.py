@@ -7,6 +7,7 @@ import cv2
 import imagecodecs
 import numpy as np
 
+BAND_PIXELS = 2**22
 CHANNELS = {"gray": 1, "rgb": 3, "cmyk": 4}
 # Red, green and blue as x, y, by their number in ITU-T H.273: BT.2020 and Display P3.
 WIDE_PRIMARIES = {
@@ -16,21 +17,26 @@ WIDE_PRIMARIES = {
 
 
 def to_srgb(samples: np.ndarray, space: str, profile: bytes | None) -> np.ndarray:
-    """RGB or RGBA from samples in a space of `CHANNELS`; one more channel is alpha."""
-    samples = np.atleast_3d(samples)
+    """RGB or RGBA from samples in a space of `CHANNELS`, plus any alpha. May reuse `samples`."""
     count = CHANNELS[space]
-    colour, alpha = samples[..., :count], samples[..., count : count + 1]
-    if profile and _changes_colours(profile, space):
-        colour = _apply_profile(colour, space, profile)
-    elif space == "gray":
-        colour = cv2.cvtColor(colour, cv2.COLOR_GRAY2RGB)
-    elif space == "cmyk":
-        paper = ~colour
-        scale = 1 / np.iinfo(paper.dtype).max
-        colour = cv2.multiply(paper[..., :3], paper[..., [3, 3, 3]], scale=scale)
+    samples = np.atleast_3d(samples)[..., : count + 1]
+    height, width, channels = samples.shape
+    profile = profile if profile and _changes_colours(profile, space) else None
+    if space == "rgb":
+        pixels = np.ascontiguousarray(samples)
     else:
-        return np.ascontiguousarray(samples[..., :4])
-    return np.dstack([colour, alpha]) if alpha.size else colour
+        pixels = np.empty((height, width, 3 + channels - count), samples.dtype)
+        pixels[..., 3:] = samples[..., count:]
+    if profile or space != "rgb":
+        for rows in bands(height, width):
+            pixels[rows, :, :3] = _convert(samples[rows, :, :count], space, profile)
+    return pixels
+
+
+def bands(height: int, width: int) -> list[slice]:
+    """Runs of rows small enough that copies of one cost little memory."""
+    step = max(1, BAND_PIXELS // width)
+    return [slice(top, min(top + step, height)) for top in range(0, height, step)]
 
 
 def profile_of_primaries(code: int) -> bytes | None:
@@ -45,6 +51,15 @@ def profile_of_primaries(code: int) -> bytes | None:
         primaries=[value for x, y in WIDE_PRIMARIES[code] for value in (x, y, 1.0)],
         transferfunction=srgb_curve,
     )
+
+
+def _convert(colour: np.ndarray, space: str, profile: bytes | None) -> np.ndarray:
+    if profile:
+        return _apply_profile(colour, space, profile)
+    if space == "gray":
+        return cv2.cvtColor(colour, cv2.COLOR_GRAY2RGB)
+    paper = ~colour  # what each ink leaves uncovered
+    return cv2.multiply(paper[..., :3], paper[..., [3, 3, 3]], scale=1 / np.iinfo(paper.dtype).max)
 
 
 def _apply_profile(colour: np.ndarray, space: str, profile: bytes) -> np.ndarray:

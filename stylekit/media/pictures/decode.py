@@ -1,5 +1,6 @@
 """From an open picture to an upright sRGB array."""
 
+import re
 from pathlib import Path
 
 import cv2
@@ -7,11 +8,10 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
-from stylekit.media.pictures.colour import profile_of_primaries, to_srgb
+from stylekit.media.pictures.colour import bands, profile_of_primaries, to_srgb
 from stylekit.media.pictures.metadata import header_exif
 
 Tag = ExifTags.Base
-BAND_PIXELS = 2**20
 
 
 def from_pil(image: Image.Image) -> np.ndarray:
@@ -29,62 +29,91 @@ def from_pil(image: Image.Image) -> np.ndarray:
 
 
 def decode_still(path: Path, image: ImageFile.ImageFile) -> np.ndarray:
-    """Pillow decodes unless it would drop bits, or copy an ordinary JPEG for nothing."""
+    """The first frame. Pillow decodes it, unless it would drop bits or cost a needless copy."""
     if image.format in ("JPEG", "MPO") and image.mode == "RGB":
-        data = path.read_bytes()
-        # libjpeg pads a file that is cut short with grey; Pillow reports it.
-        assert image.fp is not None
-        if data.find(b"\xff\xd9", _scan_start(image)) > 0:
-            return _finish(imagecodecs.jpeg8_decode(data, outcolorspace="RGB"), "rgb", image)
-    elif image.format == "PNG" and ";16" in str(image.tile[0].args):
-        samples = imagecodecs.png_decode(path.read_bytes())
-        grey = np.atleast_3d(samples).shape[2] < 3
-        return _finish(samples, "gray" if grey else "rgb", image)
-    elif image.format == "TIFF" and np.max(image.getexif().get(Tag.BitsPerSample, 1)) == 16:
-        return _decode_deep_tiff(path, image)
-    elif image.format == "HEIF":
-        return _decode_heif(path, image)
+        return _decode_jpeg(path.read_bytes(), image)
+    if image.format == "PNG" and ";16" in str(image.tile[0].args):
+        return _decode_deep_png(path.read_bytes(), image)
+    if image.format == "TIFF":
+        return _decode_tiff(path, image)
+    if image.format == "AVIF" and not getattr(image, "is_animated", False):
+        return _decode_avif(path.read_bytes(), image)
+    if image.format == "HEIF" and image.info["bit_depth"] > 8:
+        return _decode_deep_heif(path.read_bytes(), image)
     return from_pil(image)
 
 
-def _scan_start(image: ImageFile.ImageFile) -> int:
-    return sum(len(body) for _, body in image.applist)
+def _decode_jpeg(data: bytes, image: Image.Image) -> np.ndarray:
+    scan = 2
+    while data[scan] == 0xFF and data[scan + 1] not in (0xDA, 0xFF):  # steps over any thumbnail
+        scan += 2 + int.from_bytes(data[scan + 2 : scan + 4])
+    if data[scan + 1] != 0xDA or data.find(b"\xff\xd9", scan) < 0:
+        return from_pil(image)  # it reports a file cut short, which libjpeg pads with grey
+    return _finish(imagecodecs.jpeg8_decode(data, outcolorspace="RGB"), "rgb", image)
 
 
-def _decode_deep_tiff(path: Path, image: Image.Image) -> np.ndarray:
+def _decode_deep_png(data: bytes, image: Image.Image) -> np.ndarray:
+    if "exif" not in image.info and b"eXIf" in data:
+        image.load()  # EXIF that follows the pixels is found only by reading through them
+    return _finish_grey_or_rgb(imagecodecs.png_decode(data), image)
+
+
+def _decode_tiff(path: Path, image: Image.Image) -> np.ndarray:
+    import tifffile
+
+    with path.open("rb") as file, tifffile.TiffFile(file) as tiff:
+        samples = tiff.pages.first.asarray()
     tags = image.getexif()
-    samples = imagecodecs.tiff_decode(path.read_bytes())
+    photometric = tags.get(Tag.PhotometricInterpretation, 1)
+    space = {1: "gray", 2: "rgb", 5: "cmyk"}.get(photometric)
+    bits = np.max(tags.get(Tag.BitsPerSample, 1))
+    if bits == 16 and photometric == 0:  # zero is white
+        samples, space = ~samples, "gray"
+    holds_jpeg = tags.get(Tag.Compression) in (6, 7)
+    if not space or holds_jpeg or bits not in (8, 16) or samples.dtype.kind != "u":
+        return from_pil(image)  # known to be sound by now: on damage its libtiff prints to stderr
     if samples.ndim == 3 and tags.get(Tag.PlanarConfiguration) == 2:
         samples = np.moveaxis(samples, 0, -1)
-    if samples.dtype != np.uint16:
-        samples = samples.clip(0).astype(np.uint16)
-    if tags.get(Tag.PhotometricInterpretation) == 0:  # zero is white
-        samples = ~samples
-    if image.mode == "RGB":
-        samples = samples[..., :3]  # a further channel is a saved selection, not alpha
-    elif tags.get(Tag.ExtraSamples) == 1:  # premultiplied alpha
-        samples[..., :3] = cv2.divide(samples[..., :3], samples[..., [3, 3, 3]], scale=65535)
-    space = {"CMYK": "cmyk", "RGB": "rgb", "RGBA": "rgb"}.get(image.mode, "gray")
+    if image.mode in ("RGB", "CMYK"):
+        samples = samples[..., : len(image.mode)]  # any more channels are selections, not alpha
+    elif image.mode == "RGBA" and tags.get(Tag.ExtraSamples) == 1:  # premultiplied
+        white = np.iinfo(samples.dtype).max
+        samples[..., :3] = cv2.divide(samples[..., :3], samples[..., [3, 3, 3]], scale=white)
     return _finish(samples, space, image)
 
 
-def _decode_heif(path: Path, image: Image.Image) -> np.ndarray:
+def _decode_avif(data: bytes, image: Image.Image) -> np.ndarray:
+    """Neither library reports the gamut or the depth, so they are read from the header's boxes."""
+    header = data.partition(b"mdat")[0]
+    if colour := re.search(rb"colrnclx(..)", header, re.DOTALL):
+        image.info["nclx_profile"] = {"color_primaries": int.from_bytes(colour[1])}
+    coding = re.search(rb"av1C..(.)", header, re.DOTALL)
+    if not (coding and ord(coding[1]) & 0x40):
+        return from_pil(image)
+    bits = 12 if ord(coding[1]) & 0x20 else 10
+    return _finish_grey_or_rgb(_widen(imagecodecs.avif_decode(data), bits), image)
+
+
+def _decode_deep_heif(data: bytes, image: Image.Image) -> np.ndarray:
     import pillow_heif
 
-    if image.info["bit_depth"] == 8:
-        return from_pil(image)
-    samples = np.array(pillow_heif.open_heif(path.read_bytes(), convert_hdr_to_8bit=False))
-    samples |= samples >> image.info["bit_depth"]  # a plain shift leaves white short of 65535
-    return _finish(samples, "rgb" if image.mode.startswith("RGB") else "gray", image)
+    samples = np.array(pillow_heif.open_heif(data, convert_hdr_to_8bit=False, hdr_to_16bit=False))
+    return _finish_grey_or_rgb(_widen(samples, image.info["bit_depth"]), image)
+
+
+def _widen(samples: np.ndarray, bits: int) -> np.ndarray:
+    """To 16 bits, repeating the top ones below so that white stays white."""
+    samples <<= 16 - bits
+    samples |= samples >> bits
+    return samples
 
 
 def _to_array(image: Image.Image, mode: str) -> np.ndarray:
     """Band by band, since `np.array(image)` holds two more copies of the whole picture."""
     samples = np.empty((image.height, image.width, Image.getmodebands(mode)), np.uint8)
-    rows = max(1, BAND_PIXELS // image.width)
-    for top in range(0, image.height, rows):
-        band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        samples[top : top + rows] = np.atleast_3d(band if band.mode == mode else band.convert(mode))
+    for rows in bands(image.height, image.width):
+        band = image.crop((0, rows.start, image.width, rows.stop))
+        samples[rows] = np.atleast_3d(np.asarray(band.convert(mode)))
     return samples
 
 
@@ -100,11 +129,15 @@ def _deep_grey(image: Image.Image) -> np.ndarray:
     return np.dstack([grey, (values != image.info["transparency"]) * np.uint16(65535)])
 
 
+def _finish_grey_or_rgb(samples: np.ndarray, image: Image.Image) -> np.ndarray:
+    return _finish(samples, "gray" if np.atleast_3d(samples).shape[2] < 3 else "rgb", image)
+
+
 def _finish(samples: np.ndarray, space: str, image: Image.Image) -> np.ndarray:
     primaries = image.info.get("nclx_profile", {}).get("color_primaries")
     profile = image.info.get("icc_profile") or profile_of_primaries(primaries)
     pixels = to_srgb(samples, space, profile)
-    orientation = header_exif(image).get(Tag.Orientation)
+    orientation = header_exif(image).get(Tag.Orientation, 1)
     if orientation in (5, 6, 7, 8):
         pixels = cv2.transpose(pixels)
     flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)  # 1 mirrors, 0 inverts, -1 both

@@ -21,7 +21,7 @@ FORMATS = (
     Format("PNG", (".png", ".apng"), rb"\x89PNG", animation=True, deep=True),
     Format("WEBP", (".webp",), rb"RIFF....WEBP", 16383, animation=True),
     Format("TIFF", (".tif", ".tiff"), rb"II[*+]\x00|MM\x00[*+]", deep=True),
-    Format("BMP", (".bmp",), rb"BM.{13}\x00\x00\x00", transparency=False),
+    Format("BMP", (".bmp",), rb"BM.{13}\x00\x00\x00"),
     Format("GIF", (".gif",), rb"GIF8[79]a", 65535, animation=True),
     Format("AVIF", (".avif",), rb"....ftyp(....){0,8}avi[fs]", 32768, animation=True),
     Format("HEIF", (".heic", ".heif", ".hif"), rb"....ftyp(he[iv][cxms]|m[is]f1)", deep=True),

@@ -5,6 +5,7 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 from PIL import ExifTags, Image, IptcImagePlugin
+from PIL.ImageFile import ImageFile
 
 from stylekit.media.pictures.picture import Metadata
 
@@ -44,7 +45,7 @@ def header_exif(image: Image.Image) -> Image.Exif:
     return Image.Exif()
 
 
-def read_metadata(image: Image.Image) -> Metadata:
+def read_metadata(image: ImageFile) -> Metadata:
     """Date, camera, artist and copyright. EXIF wins over XMP, IPTC and PNG text."""
     metadata: Metadata = {}
     for source in (_from_png_text, _from_iptc, _from_xmp, _from_exif):
@@ -63,21 +64,25 @@ def build_exif(metadata: Metadata) -> Image.Exif:
     exif = Image.Exif()
     exif.endian = "<"
     exif.update({tag: value for tag, value in metadata.items() if tag not in PHOTO_TAGS})
-    photo = {tag: value for tag, value in metadata.items() if tag in PHOTO_TAGS}
+    photo = {  # here Pillow would mark bytes as binary, not as text
+        tag: value.decode("latin-1") if isinstance(value, bytes) else value
+        for tag, value in metadata.items()
+        if tag in PHOTO_TAGS
+    }
     exif[ExifTags.IFD.Exif] = photo | {Tag.ExifVersion: b"0232", Tag.ColorSpace: 1}  # 1 is sRGB
     return exif
 
 
-def _from_exif(image: Image.Image) -> Metadata:
+def _from_exif(image: ImageFile) -> Metadata:
     exif = header_exif(image)
-    tags = {tag: exif[tag] for tag in MAIN_TAGS + PHOTO_TAGS if tag in exif}
+    tags: Metadata = {tag: exif[tag] for tag in MAIN_TAGS + PHOTO_TAGS if tag in exif}
     tags |= {tag: v for tag, v in exif.get_ifd(ExifTags.IFD.Exif).items() if tag in PHOTO_TAGS}
     # Pillow reads text as Latin-1 and would write "©" as "?". Bytes pass unchanged.
     return {tag: v.encode("latin-1") if isinstance(v, str) else v for tag, v in tags.items()}
 
 
-def _from_xmp(image: Image.Image) -> Metadata:
-    texts = {}
+def _from_xmp(image: ImageFile) -> Metadata:
+    texts: dict[str, str] = {}
     for element in ElementTree.fromstring(image.info.get("xmp", b"<x/>").rstrip(b"\x00 ")).iter():
         texts |= element.attrib
         if element.tag in XMP_NAMES:
@@ -85,11 +90,11 @@ def _from_xmp(image: Image.Image) -> Metadata:
     return _as_tags(texts, XMP_NAMES)
 
 
-def _from_iptc(image: Image.Image) -> Metadata:
+def _from_iptc(image: ImageFile) -> Metadata:
     return _as_tags(IptcImagePlugin.getiptcinfo(image) or {}, IPTC_NAMES)
 
 
-def _from_png_text(image: Image.Image) -> Metadata:
+def _from_png_text(image: ImageFile) -> Metadata:
     return _as_tags(image.info, PNG_NAMES)
 
 

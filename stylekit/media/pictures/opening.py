@@ -20,7 +20,7 @@ TOO_LARGE = f"is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns past this and refuses past twice this
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
-for library in ("PIL", "imagecodecs"):
+for library in ("PIL", "imagecodecs", "tifffile"):
     logging.getLogger(library).addHandler(logging.NullHandler())
 
 
@@ -56,10 +56,15 @@ def count_frames(path: Path, image: Image.Image) -> int:
     return count
 
 
+def count_pixels(path: Path) -> int:
+    """In all frames together, from the header."""
+    with open_picture(path) as image:
+        return count_frames(path, image) * image.width * image.height
+
+
 def check_picture(path: Path) -> None:
     """Refuse a file that is no picture or too large, from its header alone."""
-    with open_picture(path) as image:
-        count_frames(path, image)
+    count_pixels(path)
 
 
 def _require_format(path: Path) -> Format:

@@ -39,8 +39,10 @@ def _read_animation(image: Image.Image, count: int) -> Picture:
         image.seek(index)
         picture.frames.append(from_pil(image))
         picture.durations.append(round(image.info.get("duration", 0)))
-    if any(frame.shape[2] == 4 for frame in picture.frames):
-        for index, frame in enumerate(picture.frames):
-            if frame.shape[2] == 3:
-                picture.frames[index] = np.insert(frame, 3, np.iinfo(frame.dtype).max, axis=2)
+    transparent = any(frame[..., 3:].min(initial=255) < 255 for frame in picture.frames)
+    for index, frame in enumerate(picture.frames):  # a GIF's frames differ in having alpha
+        if not transparent:
+            picture.frames[index] = np.ascontiguousarray(frame[..., :3])
+        elif frame.shape[2] == 3:
+            picture.frames[index] = np.insert(frame, 3, np.iinfo(frame.dtype).max, axis=2)
     return picture
