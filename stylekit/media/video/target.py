@@ -1,0 +1,37 @@
+"""Putting the result in place without harming the user's files."""
+
+import os
+import re
+from pathlib import Path
+
+from stylekit.errors import StylekitError
+from stylekit.files import check_output
+from stylekit.media.video.clip import Clip
+from stylekit.media.video.formats import FOLDER, Container
+
+_OWN_FILE = re.compile(r"\d{6,}\.png|\.DS_Store|Thumbs\.db")
+
+
+def check_target(target: Path, container: Container, clip: Clip, *, force: bool) -> None:
+    if container is not FOLDER:
+        return check_output(target, [clip.path, *clip.frame_files], force=force)
+    if not os.path.lexists(target):
+        return
+    if not target.is_dir():
+        raise StylekitError(f"{target}: is a file; name a folder, or add an extension such as .mp4")
+    folder = target.resolve()
+    if target.samefile(clip.path) or any(p.resolve().parent == folder for p in clip.frame_files):
+        raise StylekitError(f"{target}: is an input, and inputs are never overwritten")
+    entries = list(target.iterdir())
+    if not all(_OWN_FILE.fullmatch(path.name) and path.is_file() for path in entries):
+        raise StylekitError(f"{target}: holds other files; name a new folder for the frames")
+    if target.samefile(Path.cwd()) or os.path.ismount(folder):  # the result is swapped in whole
+        raise StylekitError(f"{target}: cannot be replaced; name a new folder inside it")
+    if not force and any(path.suffix == ".png" for path in entries):
+        raise StylekitError(f"{target}: already holds frames; pass --force to replace them")
+
+
+def publish(draft: Path, target: Path) -> None:
+    if draft.is_dir() and target.is_dir():
+        target.rename(draft.with_name("replaced"))  # removed with the work folder
+    draft.replace(target)
