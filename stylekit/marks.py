@@ -1,0 +1,74 @@
+"""Marks: the painter's noise input, made of the style's own strokes, shuffled.
+
+A network this small cannot grow long strokes out of white noise. Given real ones, it only has to
+choose where they go, and in what colour and strength.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from stylekit.colour import colour_moments, whiten
+from stylekit.devices import full_precision
+from stylekit.patches import permutation, random_corners
+
+PATCH = 80  # Four staggered layers of patches overlap, so about half of this shows in one piece.
+CANDIDATES = 3
+SHEET = 16 * PATCH  # Marks repeat after this many pixels, more than a default frame is wide.
+
+
+def local_mean(maps: Tensor, cell: int) -> Tensor:
+    coarse = F.avg_pool2d(maps, cell, ceil_mode=True)
+    coarse = F.avg_pool2d(coarse, 3, 1, 1, count_include_pad=False)
+    smooth = F.interpolate(coarse, scale_factor=cell, mode="bilinear")
+    return smooth[:, :, : maps.shape[2], : maps.shape[3]]
+
+
+def extract_marks(styles: Tensor) -> Tensor:
+    """A style's detail without its composition or palette, at nearly even strength."""
+    with full_precision(styles):
+        white = whiten(styles, colour_moments(styles), floor=0.02)
+        detail = white - local_mean(white, 8)
+        energy = detail[:, :1].square()
+        floor = 0.25 * energy.mean((2, 3), keepdim=True) + 1e-3
+        return (detail * (local_mean(energy, 8) + floor).rsqrt()).clamp(-3.9, 3.9)
+
+
+def scatter_marks(marks: Tensor, size: int, generator: torch.Generator | None = None) -> Tensor:
+    """A square of at least `size` that wraps round, filled with patches of `marks`, seamlessly."""
+    batch, device = len(marks), marks.device
+    across = -(-size // PATCH)
+    window = torch.linspace(0.02, 0.98, PATCH // 4, device=device).mul(torch.pi).sin().log()
+    window = window.repeat(across)
+    layers, claims = [], []
+    for shift in ((0, 0), (0, 1), (1, 0), (1, 1)):
+        patches = permutation(marks, _stroke_corners(marks, across**2, generator), PATCH)
+        layers.append(patches.roll([s * PATCH // 2 for s in shift], (2, 3)))
+        # Noise bends the borders between layers, which would otherwise form a grid.
+        noise = torch.randn(batch, 1, 4 * across, 4 * across, device=device, generator=generator)
+        noise = F.interpolate(noise, size=len(window), mode="bicubic")
+        claim = window[:, None] + window + 0.35 * noise
+        claims.append(claim.roll([s * PATCH // 8 for s in shift], (2, 3)))
+    shares = torch.cat(claims, 1).mul(8).softmax(1).sqrt()  # Roots keep the variance.
+    shares = F.interpolate(shares.to(marks.dtype), scale_factor=4, mode="bilinear")
+    sheet = layers[0] * shares[:, :1]
+    for index in (1, 2, 3):
+        sheet.addcmul_(layers[index], shares[:, index : index + 1])
+    return sheet
+
+
+def _stroke_corners(marks: Tensor, count: int, generator: torch.Generator | None) -> Tensor:
+    """The most evenly worked of a few random patches: not blank paper, a frame or an eye."""
+    strength = F.avg_pool2d(marks[:, :1].float().abs(), 4)
+    strength = F.avg_pool2d(strength, 2, 1).clamp_max(0.6)
+    evenness = F.avg_pool2d(strength, PATCH // 4 - 1, 1)
+    corners = random_corners(marks, PATCH, count * CANDIDATES, generator)
+    cells = corners[..., 0] // 4 * evenness.shape[3] + corners[..., 1] // 4
+    scores = evenness.flatten(1).gather(1, cells).view(len(marks), count, CANDIDATES)
+    best = scores.argmax(2)[:, :, None, None].expand(-1, -1, 1, 2)
+    return corners.view(len(marks), count, CANDIDATES, 2).gather(2, best)[:, :, 0]
+
+
+def marks_sheet(marks: Tensor) -> Tensor:
+    """The same sheet every time and on every device: a position always has the same mark."""
+    return scatter_marks(marks.cpu(), SHEET, torch.Generator().manual_seed(0))

@@ -1,0 +1,96 @@
+"""The encoder-decoder that paints. P²-GAN learns its weights; SCTNet tints them for each style."""
+
+import copy
+from collections.abc import Mapping, Sequence
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from stylekit.colour import colour_axes, mean_and_contrast
+from stylekit.devices import full_precision
+from stylekit.layers import Layer, Tint, unpack_cells
+
+# Context given round a picture, in training and in use, so that zero padding draws no frame.
+APRON = 16
+
+
+class Painter(nn.ModuleDict):
+    """Level 0 works at half size, level 1 at quarter size, and so on.
+
+    Takes a standardised picture and the style's marks, both (B, 3, H, W), and gives the painting
+    as 2x2 cells (B, 12, H/2, W/2), which `unpack_cells` lays out.
+    """
+
+    def __init__(self, widths: Sequence[int], depths: Sequence[int]) -> None:
+        super().__init__()
+        self.depths = depths
+        self.layout: dict[str, tuple[int, int]] = {}  # Each layer's width and level.
+
+        def add(name: str, level: int, layer: Layer) -> None:
+            self[name], self.layout[name] = layer, (layer.out_channels, level)
+
+        add("marks", 0, Layer(3, widths[0], 4, relu=False, gain=0.5))
+        for level, (inputs, width) in enumerate(zip([3, *widths], widths, strict=False)):
+            add(f"down{level}", level, Layer(inputs, width, 4))
+            for index in range(depths[level]):
+                add(f"work{level}_{index}", level, Layer(width, width))
+            if level:
+                add(f"up{level}", level, Layer(width, inputs, 1, relu=False, gain=0.5))
+        add("out", 0, Layer(widths[0], 12, relu=False, gain=0.2))
+
+    @property
+    def margin(self) -> int:
+        """How far a pixel's influence reaches, rounded up to whole cells of the deepest level."""
+        cell = 2 ** len(self.depths)
+        reach = sum((depth + 1) * 2 ** (level + 1) for level, depth in enumerate(self.depths))
+        return -(-(reach + cell) // cell) * cell
+
+    def forward(
+        self, picture: Tensor, marks: Tensor, tints: Mapping[str, Tint] | None = None
+    ) -> Tensor:
+        def run(name: str, x: Tensor, plus: Tensor | None = None) -> Tensor:
+            return self[name](x, tints.get(name) if tints else None, plus)
+
+        skips = [run("down0", picture, run("marks", marks))]
+        for level in range(1, len(self.depths)):
+            skips.append(run(f"down{level}", skips[-1]))
+        x = skips.pop()
+        for level in reversed(range(len(self.depths))):
+            for index in range(self.depths[level]):
+                x = run(f"work{level}_{index}", x)
+            if level:
+                x = run(f"up{level}", x)
+                # Autocast would run the upsampling, and all that follows it, in float32.
+                with full_precision(x):
+                    x = F.interpolate(x, scale_factor=2, mode="bilinear").add_(skips.pop())
+        return run("out", x)
+
+    def paint(
+        self, pictures: Tensor, moments: Tensor, marks: Tensor, tints: Mapping[str, Tint] | None
+    ) -> Tensor:
+        """From pictures in 0..1, with their frames' colour moments, to paintings in 0..1."""
+        mean, contrast = mean_and_contrast(moments)
+        # Without its own mean and contrast, every frame spans the style's whole palette.
+        standard = (pictures - mean[:, :, None, None]) / contrast[:, :, None, None]
+        return unpack_cells(self(standard, marks, tints)).float() + 0.5
+
+    def folded(self, tints: Mapping[str, Tint]) -> "Painter":
+        painter = copy.deepcopy(self)
+        for name, tint in tints.items():
+            painter[name].fold(tint)  # type: ignore[operator]
+        return painter
+
+
+def palette_tint(style_moments: Tensor) -> Tint:
+    """Takes the painter's cells from unit variance to the style's colours, less mid-grey."""
+    with full_precision(style_moments):
+        mean, axes, _ = colour_axes(style_moments, floor=0.003)
+    each_pixel = torch.eye(4, device=axes.device)[None, :, None, :, None]
+    return Tint(
+        (each_pixel * axes[:, None, :, None, :]).reshape(-1, 12, 12), mean.repeat(1, 4) - 0.5
+    )
+
+
+def trim(pictures: Tensor, border: int = APRON) -> Tensor:
+    return pictures[:, :, border:-border, border:-border]

@@ -1,0 +1,102 @@
+"""SCTNet's losses. Each takes content, its frames' colour moments and styles, in 0..1."""
+
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from stylekit.colour import luma
+from stylekit.features import VGG_WIDTHS
+from stylekit.layers import Tint
+from stylekit.marks import extract_marks, local_mean, scatter_marks
+from stylekit.painter import trim
+from stylekit.sctnet.artistic import ArtisticNet
+from stylekit.sctnet.photo import PhotoNet
+from stylekit.sctnet.presets import CompactRecipe, PhotoRecipe, Recipe
+from stylekit.sctnet.published import PublishedNet, channel_moments
+from stylekit.statistics import decorrelation, gram, gram_distance
+from stylekit.training import losses
+from stylekit.training.ccpl import Ccpl, CcplSettings
+
+STYLE_WEIGHT = 10.0  # The paper's, beside a content weight of 1.
+
+
+def _ccpl(widths: tuple[int, ...], recipe: Recipe) -> Ccpl:
+    settings = recipe.ccpl_weight, recipe.ccpl_layers, recipe.ccpl_vectors, recipe.ccpl_sampling
+    return Ccpl(widths, CcplSettings(*settings))
+
+
+class PublishedObjective(nn.Module):
+    def __init__(self, model: PublishedNet, recipe: Recipe) -> None:
+        super().__init__()
+        self.model, self.ccpl = model, _ccpl(model.widths, recipe)
+
+    def forward(self, content: Tensor, moments: Tensor, styles: Tensor) -> Tensor:
+        wanted, style_maps = self.model.encoder(content), self.model.encoder(styles)
+        summary = self.model.summarise_maps(style_maps[-1])
+        ours = self.model.encoder(self.model(wanted[-1], channel_moments(wanted[-1]), summary))
+        loss = F.mse_loss(ours[-1].float(), wanted[-1].float()) + self.ccpl(ours, wanted)
+        for pair in zip(ours, style_maps, strict=True):
+            variances, means = zip(*(torch.var_mean(m.float(), (2, 3)) for m in pair), strict=True)
+            deviations = [(variance + 1e-5).sqrt() for variance in variances]
+            loss = loss + STYLE_WEIGHT * (F.mse_loss(*means) + F.mse_loss(*deviations))
+        return loss
+
+
+class CompactObjective(nn.Module):
+    def __init__(self, recipe: CompactRecipe, vgg: Path | None) -> None:
+        super().__init__()
+        self.recipe = recipe
+        self.features = losses.load_loss_network(recipe.loss_network, vgg)
+        self.ccpl, self.balance = _ccpl(VGG_WIDTHS, recipe), losses.Balance(recipe.content_target)
+
+    def judge(self, painted: Tensor, content: Tensor, styles: Tensor) -> Tensor:
+        ours, wanted = self.features(painted), self.features(content)
+        grams = [[gram(maps) for maps in each] for each in (ours, self.features(styles))]
+        style = gram_distance(*grams).mean()
+        structure = decorrelation(ours[3], wanted[3], 1e-3).mean()
+        palette = self.recipe.palette_weight * losses.palette_distance(painted, styles)
+        return style + self.balance(structure) + palette + self.ccpl(ours, wanted)
+
+
+class ArtisticObjective(CompactObjective):
+    def __init__(self, model: ArtisticNet, recipe: CompactRecipe, vgg: Path | None) -> None:
+        super().__init__(recipe, vgg)
+        self.model = model
+
+    def forward(self, content: Tensor, moments: Tensor, styles: Tensor) -> Tensor:
+        side, some = content.shape[2], slice(-(-len(content) // 4))
+        marks = scatter_marks(extract_marks(styles), side)[:, :, :side, :side]
+        tints = self.model.tints(self.model.summarise(styles))
+        whole = self.model.painter.paint(content, moments, marks, tints)
+        painted, overshoot = losses.clip_to_gamut(trim(whole))
+
+        def repaint(pictures: Tensor, marks: Tensor) -> Tensor:
+            few = {name: Tint(tint.matrix[some], tint.shift[some]) for name, tint in tints.items()}
+            return self.model.painter.paint(pictures, moments[some], marks, few)
+
+        flicker = losses.flicker(repaint, content[some], marks[some], whole[some])
+        grain = losses.grain_distance(painted, losses.grain(styles))
+        loss = self.judge(painted, trim(content), styles) + overshoot
+        return loss + self.recipe.flicker_weight * flicker + self.recipe.grain_weight * grain
+
+
+class PhotoObjective(CompactObjective):
+    recipe: PhotoRecipe
+
+    def __init__(self, model: PhotoNet, recipe: PhotoRecipe, vgg: Path | None) -> None:
+        super().__init__(recipe, vgg)
+        self.model = model
+
+    def forward(self, content: Tensor, moments: Tensor, styles: Tensor) -> Tensor:
+        summary = self.model.summarise(styles)
+        graded, grid = self.model(content, moments, self.model.conditioner(summary), summary[0])
+        graded, overshoot = losses.clip_to_gamut(graded)
+        roughness = grid.diff(dim=2).square().mean() + grid.diff(dim=3).square().mean()
+        # Detail that follows the original's brightness is neither reversed, banded nor noisy.
+        ours, theirs = (each - local_mean(each, 2) for each in (graded, luma(content)))
+        unfaithful = decorrelation(ours, theirs, 1e-6).mean()
+        harsh = (ours.abs() - 2.5 * theirs.abs()).relu().mean()
+        realism = self.recipe.smoothness_weight * (10 * roughness + 0.5 * unfaithful + 20 * harsh)
+        return self.judge(graded, content, styles) + 10 * overshoot + realism

@@ -1,0 +1,122 @@
+"""The compact photorealistic SCTNet. It can only remap colours, so it cannot draw a stroke."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from stylekit.brush import Brush
+from stylekit.colour import colour_axes, colour_moments, mix_channels, whiten
+from stylekit.devices import full_precision
+from stylekit.features import FeaturesConfig
+from stylekit.layers import Layer, Tint
+from stylekit.sctnet.base import SctNet
+from stylekit.sctnet.conditioning import Conditioner
+
+GLANCE = 128  # The side of the square that the network sees a picture as.
+
+
+@dataclass(frozen=True)
+class PhotoConfig:
+    widths: tuple[int, ...] = (16, 32, 64, 64)
+    tones: int = 6
+    encoder_widths: tuple[int, ...] = FeaturesConfig.widths[:3]
+    hidden: int = 256
+
+
+class PhotoNet(SctNet):
+    """A colour curve for the whole picture, plus an affine map for each region and tone."""
+
+    kind, Config, photo = "sctnet-photo", PhotoConfig, True
+
+    def __init__(self, config: PhotoConfig) -> None:
+        super().__init__(config)
+        deepest = config.widths[-1]
+        steps = enumerate(zip((3, *config.widths), config.widths, strict=False))
+        self.layers = nn.ModuleDict({f"down{n}": Layer(*widths, 4) for n, widths in steps})
+        self.layers.update(
+            {
+                "whole": Layer(deepest + 12, deepest, 1),
+                "region": Layer(deepest, deepest),
+                "grid": Layer(deepest, 12 * config.tones, 1, relu=False, gain=0.02),
+                "bend": Layer(3, 32, 1, relu=False),
+                "curve": Layer(32, 3, 1, relu=False, gain=0.05),
+            }
+        )
+        self.steer = nn.Linear(deepest, 32)
+        layout = {
+            name: (layer.out_channels, int(name not in ("down0", "bend", "curve")))
+            for name, layer in self.layers.items()
+        }
+        self.conditioner = Conditioner(config.encoder_widths, config.hidden, layout)
+
+    def summarise(self, styles: Tensor) -> list[Tensor]:
+        return self.conditioner.summarise(styles)
+
+    def forward(
+        self, pictures: Tensor, moments: Tensor, tints: dict[str, Tint], palette: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The graded pictures, and the grid (B, 12 x tones, 8, 8) of affine maps behind them."""
+
+        def run(name: str, x: Tensor, plus: Tensor | None = None) -> Tensor:
+            return self.layers[name](x, tints[name], plus)
+
+        white = whiten(pictures, moments, 0.025)
+        x = F.interpolate(white, (GLANCE, GLANCE), mode="bilinear", antialias=True)
+        for level in range(len(self.config.widths)):
+            x = run(f"down{level}", x)
+        with full_precision(pictures):
+            own_mean, own_axes, _ = colour_axes(moments, 0.025)
+            mean, axes, _ = colour_axes(palette, 0.003)
+        own = torch.cat([4 * own_mean - 2, 8 * own_axes.flatten(1)], 1)
+        whole = run("whole", torch.cat([x.mean((2, 3)), own], 1)[:, :, None, None])
+        grid = run("grid", run("region", x, whole)).float()
+        steering = 0.3 * self.steer(whole.flatten(1))[:, :, None, None]
+        curve = run("curve", F.silu(run("bend", white, steering)))
+        with full_precision(pictures):
+            return mix_channels(white + curve + _apply_grid(grid, white), axes, mean), grid
+
+    def brush(self, summary: list[Tensor], styles: Sequence[tuple[Tensor, float]]) -> Brush:
+        return PhotoBrush(self, summary)
+
+
+def _bells(positions: Tensor, count: int) -> Tensor:
+    """Smooth weights, on a new last axis, of `count` knots spread over 0..1. They add up to 1."""
+    knots = torch.arange(count, device=positions.device)
+    return (positions[..., None] * count - 0.5 - knots).square().mul(-1.2).softmax(-1)
+
+
+def _apply_grid(grid: Tensor, white: Tensor) -> Tensor:
+    """Each pixel's colour through the map for its place and tone. Tone keeps regions' edges."""
+    batch, _, height, width = white.shape
+    down, across = (
+        _bells(torch.linspace(0, 1, side, device=grid.device), grid.shape[2])
+        for side in (height, width)
+    )
+    rows = across @ grid.permute(0, 2, 3, 1)
+    maps = (down @ rows.flatten(2)).view(batch, height, width, -1, 12)
+    colours = white.permute(0, 2, 3, 1)
+    affine = (maps * _bells(colours[..., 0].sigmoid(), maps.shape[3])[..., None]).sum(3)
+    affine = affine.view(batch, height, width, 4, 3)
+    return ((affine[..., :3, :] * colours[..., None]).sum(3) + affine[..., 3, :]).permute(
+        0, 3, 1, 2
+    )
+
+
+class PhotoBrush(Brush):
+    """It looks at the whole picture at once, so it is only ever given a small one."""
+
+    margin = 0
+    sample_area = 192 * 192
+
+    def __init__(self, network: PhotoNet, summary: list[Tensor]) -> None:
+        super().__init__()
+        self.network, self.palette, self.tints = network, summary[0], network.conditioner(summary)
+
+    def measure(self, sample: Tensor, weight: Tensor | None = None) -> Tensor:
+        return colour_moments(sample, weight)
+
+    def forward(self, pictures: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
+        return self.network(pictures, statistics, self.tints, self.palette)[0]

@@ -1,0 +1,100 @@
+"""Loss terms that both methods' default presets use."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from stylekit import catalog
+from stylekit.colour import luma
+from stylekit.devices import full_precision
+from stylekit.features import FeatureNet
+from stylekit.modelfile import load_model
+from stylekit.vgg import load_vgg
+
+
+def load_loss_network(name: str, vgg: Path | None) -> nn.Module:
+    """Either gives VGG-16's four reluN_1 maps: "vgg" exactly, "small" quickly and offline."""
+    network = load_vgg(vgg) if name == "vgg" else load_model(catalog.FEATURES, FeatureNet)
+    return network.requires_grad_(False)
+
+
+def clip_to_gamut(pictures: Tensor) -> tuple[Tensor, Tensor]:
+    """The pictures as they will be saved, with gradients let through, and a cost for overshoot."""
+    clipped = pictures.detach().clamp(0, 1)
+    overshoot = (pictures - clipped).square().mean()
+    return pictures + (clipped - pictures.detach()), overshoot
+
+
+def as_one(pictures: Tensor) -> Tensor:
+    """Crops stacked into one tall picture: together, not each alone, they should show the style."""
+    return pictures.permute(0, 2, 3, 1).flatten(0, 1)[None].permute(0, 3, 1, 2)
+
+
+def palette_distance(pictures: Tensor, styles: Tensor, samples: int = 2048) -> Tensor:
+    """Sliced Wasserstein distance between the colours, which notices a missing rare colour."""
+    with full_precision(pictures):
+        directions = torch.randn(12, 3, device=pictures.device)
+        directions = F.normalize(directions - 0.6 * directions.mean(1, keepdim=True))
+
+        def quantiles(source: Tensor) -> Tensor:
+            colours = source.flatten(2)
+            chosen = torch.randint(colours.shape[2], (samples,), device=source.device)
+            return (directions @ colours.index_select(2, chosen)).sort(2).values
+
+        return (quantiles(pictures) - quantiles(styles)).square().mean((1, 2)).sqrt().mean()
+
+
+def grain(pictures: Tensor) -> Tensor:
+    """How the signs of a pixel's steps to its 8 neighbours go together: a smooth view of LBP."""
+    with full_precision(pictures):
+        grey = luma(pictures)[:, 0]
+        height, width = (side - 2 for side in grey.shape[1:])
+        shifted = [
+            grey[:, y : y + height : 3, x : x + width : 3] for y in range(3) for x in range(3)
+        ]
+        centre = shifted.pop(4)
+        signs = F.softsign((torch.stack(shifted, 1) - centre[:, None]).flatten(2) * 255)
+        return signs @ signs.mT / signs.shape[2]
+
+
+def grain_distance(pictures: Tensor, wanted: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(grain(pictures) - wanted, dim=(1, 2)).mean() / 8
+
+
+def flicker(
+    paint: Callable[[Tensor, Tensor], Tensor], content: Tensor, marks: Tensor, painted: Tensor
+) -> Tensor:
+    """How much a painting changes when its inputs move by a few pixels and gain sensor noise.
+
+    A network that scores well has no grid of its own, and holds still on video.
+    """
+    down, right = torch.randint(8, (2,), device=content.device)
+
+    def moved(maps: Tensor) -> Tensor:
+        rows, columns = (torch.arange(side, device=maps.device) for side in maps.shape[2:])
+        pixels = maps.permute(0, 2, 3, 1).index_select(1, (rows + down) % len(rows))
+        return pixels.index_select(2, (columns + right) % len(columns)).permute(0, 3, 1, 2)
+
+    noisy = content + 0.006 * torch.randn_like(content[:, :1])
+    again = paint(moved(noisy), moved(marks))
+    change = (again - moved(painted))[:, :, 16:-24, 16:-24]
+    return (change.square().mean() + 1e-8).sqrt()
+
+
+class Balance(nn.Module):
+    """Weighs a loss so that it settles at `target`, whatever the style pulls against it with."""
+
+    log_weight: Tensor
+
+    def __init__(self, target: float) -> None:
+        super().__init__()
+        self.target = target
+        self.register_buffer("log_weight", torch.tensor(-0.5))
+
+    def forward(self, loss: Tensor) -> Tensor:
+        excess = (loss.detach() / self.target - 1).clamp(-0.3, 0.3)
+        self.log_weight.add_(0.02 * excess).clamp_(-2.0, 1.5)
+        return self.log_weight.exp() * loss
