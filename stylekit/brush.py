@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from stylekit.colour import colour_moments, mean_and_contrast
 from stylekit.devices import to_bytes, to_unit
 from stylekit.layers import unpack_cells
-from stylekit.painter import Painter
+from stylekit.painter import Painter, standardise
 
 CELL = 8  # Every brush works on multiples of this many pixels.
 
@@ -51,7 +51,7 @@ class PainterBrush(Brush):
 
     def forward(self, pictures: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         assert marks is not None
-        return self.painter.paint(pictures, statistics, marks, None)
+        return self.painter.paint(standardise(pictures, statistics), marks)
 
     def paint(self, pixels: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         assert marks is not None

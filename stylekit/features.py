@@ -1,5 +1,6 @@
 """The small feature network: a stand-in for VGG-16 at a sixth of the arithmetic."""
 
+import itertools
 from dataclasses import dataclass
 
 from torch import Tensor, nn
@@ -20,7 +21,7 @@ class Encoder(nn.ModuleList):
 
     def __init__(self, widths: tuple[int, ...]) -> None:
         super().__init__([Layer(3, widths[0])])
-        for inputs, width in zip(widths, widths[1:], strict=False):
+        for inputs, width in itertools.pairwise(widths):
             self.append(
                 nn.Sequential(Layer(inputs, width, 2), *(Layer(width, width) for _ in "12"))
             )

@@ -13,7 +13,7 @@ from stylekit.devices import full_precision
 from stylekit.patches import permutation, random_corners
 
 PATCH = 80  # Four staggered layers of patches overlap, so about half of this shows in one piece.
-CANDIDATES = 3
+CANDIDATES = 4
 SHEET = 16 * PATCH  # Marks repeat after this many pixels, more than a default frame is wide.
 
 
@@ -59,9 +59,13 @@ def scatter_marks(marks: Tensor, size: int, generator: torch.Generator | None = 
 
 def _stroke_corners(marks: Tensor, count: int, generator: torch.Generator | None) -> Tensor:
     """The most evenly worked of a few random patches: not blank paper, a frame or an eye."""
-    strength = F.avg_pool2d(marks[:, :1].float().abs(), 4)
-    strength = F.avg_pool2d(strength, 2, 1).clamp_max(0.6)
+    shading = marks[:, :1].float()
+    strength = F.avg_pool2d(F.avg_pool2d(shading.abs(), 4), 2, 1).clamp_max(0.6)
     evenness = F.avg_pool2d(strength, PATCH // 4 - 1, 1)
+    blots = F.avg_pool2d(F.avg_pool2d(shading, 4), 2, 1).square()
+    blots = F.avg_pool2d(blots, 5, 1, 2, count_include_pad=False).sqrt()
+    boldest = F.max_pool2d(F.max_pool2d(blots, (PATCH // 4 - 1, 1), 1), (1, PATCH // 4 - 1), 1)
+    evenness = evenness - (boldest - boldest.mean((2, 3), keepdim=True)).relu()
     corners = random_corners(marks, PATCH, count * CANDIDATES, generator)
     cells = corners[..., 0] // 4 * evenness.shape[3] + corners[..., 1] // 4
     scores = evenness.flatten(1).gather(1, cells).view(len(marks), count, CANDIDATES)

@@ -12,7 +12,7 @@ from stylekit.devices import full_precision
 from stylekit.layers import Layer, Tint, unpack_cells
 
 # Context given round a picture, in training and in use, so that zero padding draws no frame.
-APRON = 16
+APRON = 32
 
 
 class Painter(nn.ModuleDict):
@@ -67,12 +67,9 @@ class Painter(nn.ModuleDict):
         return run("out", x)
 
     def paint(
-        self, pictures: Tensor, moments: Tensor, marks: Tensor, tints: Mapping[str, Tint] | None
+        self, standard: Tensor, marks: Tensor, tints: Mapping[str, Tint] | None = None
     ) -> Tensor:
-        """From pictures in 0..1, with their frames' colour moments, to paintings in 0..1."""
-        mean, contrast = mean_and_contrast(moments)
-        # Without its own mean and contrast, every frame spans the style's whole palette.
-        standard = (pictures - mean[:, :, None, None]) / contrast[:, :, None, None]
+        """From standardised pictures to paintings in 0..1."""
         return unpack_cells(self(standard, marks, tints)).float() + 0.5
 
     def folded(self, tints: Mapping[str, Tint]) -> "Painter":
@@ -80,6 +77,12 @@ class Painter(nn.ModuleDict):
         for name, tint in tints.items():
             painter[name].fold(tint)  # type: ignore[operator]
         return painter
+
+
+def standardise(pictures: Tensor, moments: Tensor) -> Tensor:
+    """Without its own mean and contrast, every frame spans the style's whole palette."""
+    mean, contrast = mean_and_contrast(moments)
+    return (pictures - mean[:, :, None, None]) / contrast[:, :, None, None]
 
 
 def palette_tint(style_moments: Tensor) -> Tint:

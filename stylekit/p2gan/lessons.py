@@ -15,8 +15,8 @@ from stylekit.marks import PATCH
 from stylekit.modelfile import load_model
 from stylekit.p2gan.discriminator import PatchDiscriminator, log_verdict
 from stylekit.p2gan.generator import Generator, GeneratorConfig
-from stylekit.p2gan.presets import PaperRecipe, Recipe
-from stylekit.painter import APRON, palette_tint, trim
+from stylekit.p2gan.presets import STYLE_SIZES, PaperRecipe, Recipe
+from stylekit.painter import APRON, palette_tint, standardise, trim
 from stylekit.patches import permutation, random_corners
 from stylekit.pixels import visible_part
 from stylekit.resizing import mirror_to, resize, size_of, with_area
@@ -42,7 +42,9 @@ class SingleStyle(Lesson):
     ) -> None:
         super().__init__()
         style = visible_part(style)
-        style = mirror_to(resize(style, with_area(size_of(style), recipe.style_size**2)), 2 * PATCH)
+        own_size = (style.shape[0] * style.shape[1]) ** 0.5
+        area = (recipe.style_size or np.clip(own_size, *STYLE_SIZES)) ** 2
+        style = mirror_to(resize(style, with_area(size_of(style), area)), 2 * PATCH)
         self.recipe, self.subject = recipe, style.tobytes()
         self.model = Generator(GeneratorConfig(*style.shape[:2]))
         self.model.take_style(from_array(style))
@@ -53,6 +55,9 @@ class SingleStyle(Lesson):
         self.sheet = self.model.sheet().to(device)
         self.tints = {"out": Tint(*(part.to(device) for part in palette_tint(self.model.palette)))}
         self.ccpl = Ccpl(VGG_WIDTHS, CcplSettings(recipe.ccpl_weight))
+
+    def paint(self, standard: Tensor, marks: Tensor) -> Tensor:
+        return self.model.painter.paint(standard, marks, self.tints)
 
     def random_marks(self, content: Tensor) -> Tensor:
         sheets, side = self.sheet.expand(len(content), -1, -1, -1), content.shape[2]
@@ -66,7 +71,7 @@ class SingleStyle(Lesson):
     def preview(self) -> np.ndarray:
         content = from_array(self.crops[0].sample(), self.style.device)
         marks = self.sheet[:, :, : content.shape[2], : content.shape[3]]
-        painted = self.model.painter.paint(content, colour_moments(content), marks, self.tints)
+        painted = self.paint(standardise(content, colour_moments(content)), marks)
         return to_bytes(trim(torch.cat([content, painted], 3)))[0].cpu().numpy()
 
 
@@ -98,8 +103,7 @@ class PaperLesson(SingleStyle):
         """Eq. 6: two generator steps, then one for the discriminator."""
         for content, moments in zip(to_unit(batch[0]).chunk(2), batch[1].chunk(2), strict=True):
             with mixed_precision(content.device):
-                marks = self.random_marks(content)
-                painted = self.model.painter.paint(content, moments, marks, self.tints)
+                painted = self.paint(standardise(content, moments), self.random_marks(content))
                 painted, overshoot = losses.clip_to_gamut(trim(painted))
                 ours, wanted = self.vgg(painted), self.vgg(trim(content))
                 loss = self.recipe.content_weight * F.mse_loss(ours[0], wanted[0])  # Eq. 5
@@ -132,7 +136,7 @@ class DefaultLesson(SingleStyle):
             for _size in ("full", "half")
         )
         self.balance = losses.Balance(recipe.content_target)
-        self.crops = [Crops([content], recipe.batch, recipe.crop + 2 * APRON, (0.9, 1.8))]
+        self.crops = [Crops([content], 4 * recipe.batch, recipe.crop // 2 + APRON, (0.9, 1.8))]
         self.to(device)
         with torch.no_grad():
             self.grams = [gram(maps) for maps in self.features(self.style)]
@@ -145,14 +149,11 @@ class DefaultLesson(SingleStyle):
         ]
 
     def step(self, *batch: Tensor) -> Tensor:
-        recipe, content, moments = self.recipe, to_unit(batch[0]), batch[1]
+        recipe, crops = self.recipe, to_unit(batch[0])
+        content, standard = _in_fours(crops), _in_fours(standardise(crops, batch[1]))
         marks = self.random_marks(content)
-
-        def paint(pictures: Tensor, marks: Tensor) -> Tensor:
-            return self.model.painter.paint(pictures, moments[: len(pictures)], marks, self.tints)
-
         with mixed_precision(content.device):
-            whole = paint(content, marks)
+            whole = self.paint(standard, marks)
             painted, overshoot = losses.clip_to_gamut(trim(whole))
             together = losses.as_one(painted)
             ours, wanted = self.features(painted), self.features(trim(content))
@@ -161,8 +162,8 @@ class DefaultLesson(SingleStyle):
             loss = loss + self.balance(structure) + self.ccpl(ours, wanted)
             loss = loss + recipe.palette_weight * losses.palette_distance(together, self.style)
             loss = loss + recipe.grain_weight * losses.grain_distance(painted, self.grain)
-            some = slice(-(-len(content) // 4))
-            flicker = losses.flicker(paint, content[some], marks[some], whole[some])
+            some = np.s_[:, :, : crops.shape[2], : crops.shape[3]]
+            flicker = losses.flicker(self.paint, standard[some], marks[some], whole[some])
             loss = loss + recipe.flicker_weight * flicker
             fakes = [painted, F.avg_pool2d(painted, 2)]
             judged = list(zip(self.critics, self.styles, fakes, strict=True))
@@ -175,6 +176,13 @@ class DefaultLesson(SingleStyle):
             ]
         descend(self.optimisers[1], -torch.stack(objectives).sum())
         return loss.detach()
+
+
+def _in_fours(crops: Tensor) -> Tensor:
+    """Each four crops as one 2x2 picture, so that less of the work is spent on aprons."""
+    _, _, height, width = crops.shape
+    grid = crops.permute(0, 2, 3, 1).reshape(-1, 2, 2, height, width, 3).transpose(2, 3)
+    return grid.reshape(-1, 2 * height, 2 * width, 3).permute(0, 3, 1, 2)
 
 
 def _eq_4(critic: nn.Module, real: Tensor, fake: Tensor, *, pooled: bool = False) -> Tensor:

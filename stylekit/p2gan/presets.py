@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 
+# By default a style is brought within these sizes: on a large scan a patch sees only canvas.
+STYLE_SIZES = (160, 416)
+
 
 @dataclass(frozen=True)
 class Recipe:
     preset: str = "default"
     steps: int = 3000
     minutes: float | None = 4.7  # Only a machine that is behind has its run cut to this.
-    style_size: int = 416  # The style is learned at the area of a square this wide.
+    style_size: int | None = None  # The style is learned at the area of a square this wide.
     patch: int = 9
-    batch: int = 4
-    crop: int = 112
+    batch: int = 1
+    crop: int = 224
     learning_rate: float = 2e-3
     loss_network: str = "small"
-    content_target: float = 0.55
+    content_target: float = 0.45
     adversarial_weight: float = 0.05
     palette_weight: float = 1.5
     grain_weight: float = 0.5
@@ -27,7 +30,7 @@ class PaperRecipe:
     preset: str = "paper"
     steps: int = 3700
     minutes: float | None = None
-    style_size: int = 320
+    style_size: int | None = None
     patch: int = 9
     batch: int = 8
     learning_rate: float = 5e-4

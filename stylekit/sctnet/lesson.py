@@ -57,7 +57,7 @@ class SctLesson(Lesson):
             self.model, objective = net, ArtisticObjective(net, recipe, vgg)
             self.crops = [
                 Crops([content], batch, crop + 2 * APRON, (0.8, 1.8)),
-                Crops([styles], batch, crop + 2 * APRON, (0.65, 1.3), vary_style),
+                Crops([styles], batch, crop + APRON, (0.65, 1.3), vary_style),
             ]
         else:
             self.crops = [Crops([source], batch, crop) for source in (content, styles)]

@@ -10,7 +10,7 @@ from stylekit.colour import luma
 from stylekit.features import VGG_WIDTHS
 from stylekit.layers import Tint
 from stylekit.marks import extract_marks, local_mean, scatter_marks
-from stylekit.painter import trim
+from stylekit.painter import standardise, trim
 from stylekit.sctnet.artistic import ArtisticNet
 from stylekit.sctnet.photo import PhotoNet
 from stylekit.sctnet.presets import CompactRecipe, PhotoRecipe, Recipe
@@ -69,14 +69,15 @@ class ArtisticObjective(CompactObjective):
         side, some = content.shape[2], slice(-(-len(content) // 4))
         marks = scatter_marks(extract_marks(styles), side)[:, :, :side, :side]
         tints = self.model.tints(self.model.summarise(styles))
-        whole = self.model.painter.paint(content, moments, marks, tints)
+        standard = standardise(content, moments)
+        whole = self.model.painter.paint(standard, marks, tints)
         painted, overshoot = losses.clip_to_gamut(trim(whole))
 
         def repaint(pictures: Tensor, marks: Tensor) -> Tensor:
             few = {name: Tint(tint.matrix[some], tint.shift[some]) for name, tint in tints.items()}
-            return self.model.painter.paint(pictures, moments[some], marks, few)
+            return self.model.painter.paint(pictures, marks, few)
 
-        flicker = losses.flicker(repaint, content[some], marks[some], whole[some])
+        flicker = losses.flicker(repaint, standard[some], marks[some], whole[some])
         grain = losses.grain_distance(painted, losses.grain(styles))
         loss = self.judge(painted, trim(content), styles) + overshoot
         return loss + self.recipe.flicker_weight * flicker + self.recipe.grain_weight * grain

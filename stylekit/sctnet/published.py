@@ -1,5 +1,6 @@
 """SCTNet as published: VGG, one simple covariance transformation, and VGG's mirror image."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -74,7 +75,7 @@ def _convolution(inputs: int, outputs: int, kernel: int) -> nn.Conv2d:
 
 def _reducer(widths: Sequence[int], kernel: int) -> nn.Sequential:
     layers = nn.Sequential()
-    for inputs, outputs in zip(widths, widths[1:], strict=False):
+    for inputs, outputs in itertools.pairwise(widths):
         layers.extend([_convolution(inputs, outputs, kernel), nn.ReLU()])
     return layers.append(nn.Conv2d(widths[-1], REDUCED, 1))
 

@@ -1,4 +1,4 @@
-"""Batches of random crops. A batch depends only on the seed and the step, so runs resume exactly."""
+"""Batches of random crops. Each depends only on the seed and the step, so runs resume exactly."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,7 +19,8 @@ from stylekit.resizing import mirror_to, resize, scaled, size_of
 from stylekit.training.leaves import dead_leaves
 
 SHORT_SIDE = 512  # Larger training pictures are reduced to this.
-WINDOW = 192  # Pictures in memory at a time.
+WINDOW = 192  # Pictures drawn from at a time.
+KEPT = 2 * WINDOW  # Pictures in memory at a time.
 REUSE = 16  # Crops taken from a picture, on average, before the window moves past it.
 
 Augment = Callable[[np.ndarray, np.random.Generator], np.ndarray]
@@ -59,7 +60,7 @@ class Pictures:
                     self.unreadable[index] = str(error)
             if index in self.loaded:
                 picture = self.loaded[index]
-                if len(self.loaded) > 2 * WINDOW:
+                if len(self.loaded) > KEPT:
                     del self.loaded[next(iter(self.loaded))]
                 return picture
         raise StylekitError(f"{self.name}: none of its pictures can be read")

@@ -21,7 +21,8 @@ STRIDES = (3, 1, 1, 1)
 
 @dataclass(frozen=True)
 class DistillingRecipe:
-    batch: int = 32
+    steps: int = 8000
+    batch: int = 48
     crop: int = 128
     learning_rate: float = 1.5e-3
 

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 import torch.distributed as distributed
@@ -144,6 +145,8 @@ def _batches(
 ) -> Iterator[Batch]:
     # On a CPU the cores are better spent on the networks.
     workers = 0 if device.type == "cpu" else min(12, (os.cpu_count() or 2) - 1)
+    if workers:
+        cv2.setNumThreads(0)  # OpenCV's thread pool does not survive a fork.
     loader = torch.utils.data.DataLoader(
         Batches(lesson.crops, seed, rank),
         batch_size=None,

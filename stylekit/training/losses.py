@@ -65,22 +65,22 @@ def grain_distance(pictures: Tensor, wanted: Tensor) -> Tensor:
 
 
 def flicker(
-    paint: Callable[[Tensor, Tensor], Tensor], content: Tensor, marks: Tensor, painted: Tensor
+    paint: Callable[[Tensor, Tensor], Tensor], standard: Tensor, marks: Tensor, painted: Tensor
 ) -> Tensor:
     """How much a painting changes when its inputs move by a few pixels and gain sensor noise.
 
     A network that scores well has no grid of its own, and holds still on video.
     """
-    down, right = torch.randint(8, (2,), device=content.device)
+    down, right = torch.randint(8, (2,), device=standard.device)
 
     def moved(maps: Tensor) -> Tensor:
         rows, columns = (torch.arange(side, device=maps.device) for side in maps.shape[2:])
         pixels = maps.permute(0, 2, 3, 1).index_select(1, (rows + down) % len(rows))
         return pixels.index_select(2, (columns + right) % len(columns)).permute(0, 3, 1, 2)
 
-    noisy = content + 0.006 * torch.randn_like(content[:, :1])
+    noisy = standard + 0.03 * torch.randn_like(standard[:, :1])
     again = paint(moved(noisy), moved(marks))
-    change = (again - moved(painted))[:, :, 16:-24, 16:-24]
+    change = (again - moved(painted))[:, :, 28:-36, 28:-36]
     return (change.square().mean() + 1e-8).sqrt()
 
 
