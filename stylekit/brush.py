@@ -5,9 +5,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
-from stylekit.colour import colour_moments, mean_and_contrast
-from stylekit.devices import to_bytes, to_unit
-from stylekit.layers import unpack_cells
+from stylekit.colour import colour_moments
 from stylekit.painter import Painter, standardise
 
 CELL = 8  # Every brush works on multiples of this many pixels.
@@ -33,10 +31,6 @@ class Brush(nn.Module, ABC):
     def forward(self, pictures: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         """Paint (B, 3, H, W) in 0..1, with the marks that lie under those pixels."""
 
-    def paint(self, pixels: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
-        """`forward` from bytes (B, H, W, 3) to bytes."""
-        return to_bytes(self(to_unit(pixels), statistics, marks))
-
 
 class PainterBrush(Brush):
     sample_area = 192 * 192
@@ -52,16 +46,3 @@ class PainterBrush(Brush):
     def forward(self, pictures: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         assert marks is not None
         return self.painter.paint(standardise(pictures, statistics), marks)
-
-    def paint(self, pixels: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
-        assert marks is not None
-        batch, height, width, _ = pixels.shape
-        mean, contrast = mean_and_contrast(statistics)
-        # Whole rows at a time, because a last dimension of 3 defeats vector instructions.
-        # Bytes less a whole number are exact even in bfloat16.
-        rows = pixels.flatten(2).to(marks.dtype)
-        rows -= (255 * mean).round().repeat(1, width)[:, None].to(marks.dtype)
-        rows *= (1 / (255 * contrast))[:, None].to(marks.dtype)
-        cells = self.painter(rows.view(batch, height, width, 3).permute(0, 3, 1, 2), marks)
-        levels = cells.mul_(255).add_(128).clamp_(0, 255).to(torch.uint8)
-        return unpack_cells(levels).permute(0, 2, 3, 1)

@@ -34,12 +34,6 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def painting_dtype(device: torch.device) -> torch.dtype:
-    if device.type == "cpu":
-        return torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
-    return torch.float16
-
-
 def mixed_precision(device: torch.device) -> torch.autocast:
     # The cast cache would hold stale weights inside a CUDA graph.
     kind = "cuda" if device.type == "cuda" else "cpu"

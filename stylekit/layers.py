@@ -50,7 +50,9 @@ class Layer(nn.Conv2d):
             y = mix_channels(y, *tint)
         if plus is not None:
             y = y + plus
-        return y.relu() if self.relu else y
+        if not self.relu:
+            return y
+        return y.relu() if y.requires_grad else y.relu_()
 
     @torch.no_grad()
     def fold(self, tint: Tint) -> None:

@@ -1,7 +1,7 @@
 """The encoder-decoder that paints. P²-GAN learns its weights; SCTNet tints them for each style."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 import torch.nn.functional as F
@@ -52,19 +52,7 @@ class Painter(nn.ModuleDict):
         def run(name: str, x: Tensor, plus: Tensor | None = None) -> Tensor:
             return self[name](x, tints.get(name) if tints else None, plus)
 
-        skips = [run("down0", picture, run("marks", marks))]
-        for level in range(1, len(self.depths)):
-            skips.append(run(f"down{level}", skips[-1]))
-        x = skips.pop()
-        for level in reversed(range(len(self.depths))):
-            for index in range(self.depths[level]):
-                x = run(f"work{level}_{index}", x)
-            if level:
-                x = run(f"up{level}", x)
-                # Autocast would run the upsampling, and all that follows it, in float32.
-                with full_precision(x):
-                    x = F.interpolate(x, scale_factor=2, mode="bilinear").add_(skips.pop())
-        return run("out", x)
+        return walk(self.depths, run("down0", picture, run("marks", marks)), run, join)
 
     def paint(
         self, standard: Tensor, marks: Tensor, tints: Mapping[str, Tint] | None = None
@@ -72,11 +60,42 @@ class Painter(nn.ModuleDict):
         """From standardised pictures to paintings in 0..1."""
         return unpack_cells(self(standard, marks, tints)).float() + 0.5
 
+    def entrance(self) -> tuple[Tensor, Tensor]:
+        """The two first layers as one weight and bias, over 4 channels of picture and 4 of marks."""
+        layers = [self.get_submodule(name) for name in ("down0", "marks")]
+        weights = [F.pad(layer.get_parameter("weight"), (0, 0, 0, 0, 0, 1)) for layer in layers]
+        return torch.cat(weights, 1), torch.add(*(layer.get_parameter("bias") for layer in layers))
+
     def folded(self, tints: Mapping[str, Tint]) -> "Painter":
         painter = copy.deepcopy(self)
         for name, tint in tints.items():
             painter[name].fold(tint)  # type: ignore[operator]
         return painter
+
+
+def walk(
+    depths: Sequence[int],
+    entered: Tensor,
+    run: Callable[[str, Tensor], Tensor],
+    join: Callable[[Tensor, Tensor], Tensor],
+) -> Tensor:
+    """The painter's wiring from its first layer's output on, whatever runs the layers."""
+    skips = [entered]
+    for level in range(1, len(depths)):
+        skips.append(run(f"down{level}", skips[-1]))
+    x = skips.pop()
+    for level in reversed(range(len(depths))):
+        for index in range(depths[level]):
+            x = run(f"work{level}_{index}", x)
+        if level:
+            x = join(run(f"up{level}", x), skips.pop())
+    return run("out", x)
+
+
+def join(coarse: Tensor, skip: Tensor) -> Tensor:
+    # Autocast would run the upsampling, and all that follows it, in float32.
+    with full_precision(coarse):
+        return F.interpolate(coarse, scale_factor=2, mode="bilinear").add_(skip)
 
 
 def standardise(pictures: Tensor, moments: Tensor) -> Tensor:

@@ -55,3 +55,13 @@ def visible_part(pixels: np.ndarray) -> np.ndarray:
     across += (2 * (edge % width) - columns).clip(0, width - 1)
     colour[hidden] = colour.reshape(-1, 3)[np.where(hidden.ravel()[across], edge, across)]
     return colour
+
+
+def with_alpha(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """`alpha` is fitted to `colour`. If it is all or nothing it stays so, as a GIF needs."""
+    size, opaque = size_of(colour), np.iinfo(alpha.dtype).max
+    if size != size_of(alpha):
+        hard = not cv2.inRange(alpha, 1, opaque - 1).any()  # type: ignore[call-overload]
+        nearest = cv2.INTER_NEAREST_EXACT
+        alpha = cv2.resize(alpha, size, interpolation=nearest) if hard else resize(alpha, size)
+    return cv2.insertChannel(alpha, cv2.cvtColor(colour, cv2.COLOR_RGB2RGBA), 3)

@@ -1,5 +1,7 @@
 """Resampling arrays (H, W, C). Sizes are (width, height), as in OpenCV."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -41,3 +43,9 @@ def mirror_to(pixels: np.ndarray, least: int) -> np.ndarray:
     if not below and not right:
         return pixels
     return cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_REFLECT)
+
+
+@lru_cache(4)
+def positions(size: Size) -> np.ndarray:
+    """(H, W, 2) float32: each pixel's own x and y, which a flow is added to for `cv2.remap`."""
+    return np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))

@@ -7,11 +7,9 @@ from torch import Tensor
 
 from stylekit.brush import PainterBrush
 from stylekit.colour import colour_moments
-from stylekit.marks import extract_marks, marks_sheet
+from stylekit.marks import MARK_LEVELS, extract_marks, marks_sheet
 from stylekit.modelfile import Model
 from stylekit.painter import Painter, palette_tint
-
-MARK_LEVELS = 32  # Marks are stored as int8, in steps of 1/32.
 
 
 @dataclass(frozen=True)

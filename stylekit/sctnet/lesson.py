@@ -63,10 +63,10 @@ class SctLesson(Lesson):
             self.crops = [Crops([source], batch, crop) for source in (content, styles)]
             paper = self._published(start, vgg)
             self.model, objective = paper, PublishedObjective(paper, recipe)
-        objective.to(device)
-        if distributed.is_initialized():
-            objective = DistributedDataParallel(objective)
-        self.objective = objective
+        self.objective = objective.to(device)
+        # Only its call is kept, so that a checkpoint's names do not depend on the process count.
+        shared = DistributedDataParallel(objective) if distributed.is_initialized() else objective
+        self.loss = shared.__call__
         betas = (0.9, 0.99) if isinstance(recipe, CompactRecipe) else (0.9, 0.999)
         self.optimisers = [adam(objective.parameters(), recipe.learning_rate, betas)]
 
@@ -93,7 +93,7 @@ class SctLesson(Lesson):
     def step(self, *batch: Tensor) -> Tensor:
         content, moments, styles, _ = batch
         with mixed_precision(content.device):
-            loss = self.objective(to_unit(content), moments, to_unit(styles))
+            loss = self.loss(to_unit(content), moments, to_unit(styles))
         descend(self.optimisers[0], loss, 1.0 if isinstance(self.recipe, CompactRecipe) else None)
         return loss.detach()
 

@@ -1,6 +1,6 @@
 """The settings of `train`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class PhotoRecipe(CompactRecipe):
     smoothness_weight: float = 1.0
 
 
-def preset_recipe(preset: str, photo: bool) -> Recipe:
+def preset_recipe(preset: str, photo: bool, fine_tuning: bool = False) -> Recipe:
     if preset == "paper":
         return Recipe(photo=photo)
-    return PhotoRecipe() if photo else CompactRecipe()
+    recipe = PhotoRecipe() if photo else CompactRecipe()
+    return replace(recipe, steps=2000, learning_rate=2e-4) if fine_tuning else recipe

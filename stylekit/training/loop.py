@@ -55,6 +55,7 @@ class Report(NamedTuple):
     progress: float
     loss: float
     skipped: frozenset[str]
+    saved: bool
     preview: np.ndarray | None
 
 
@@ -104,10 +105,11 @@ def train(
             )
         progress, preview = min(1.0, run.progress(position)), None
         if rank == 0:
-            if stop or progress == 1 or time.monotonic() - saved > CHECKPOINT_SECONDS:
+            due = stop or progress == 1 or time.monotonic() - saved > CHECKPOINT_SECONDS
+            if due:
                 save_checkpoint(run.checkpoint, lesson, identity, position)
                 preview, saved = lesson.preview(), time.monotonic()
-            on_report(Report(position.step, progress, loss, skipped, preview))
+            on_report(Report(position.step, progress, loss, skipped, due, preview))
         if progress == 1:
             break
         if stop:

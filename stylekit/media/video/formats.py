@@ -84,16 +84,16 @@ WEBM = Container(
 )
 GIF = Container("GIF", "gif", ("gif",))
 FOLDER = Container("a folder of frames", "image2", ("png",))
-_BY_EXTENSION = {".mp4": MP4, ".m4v": MP4, ".mov": MOV, ".mkv": MKV, ".webm": WEBM, ".gif": GIF}
+BY_EXTENSION = {".mp4": MP4, ".m4v": MP4, ".mov": MOV, ".mkv": MKV, ".webm": WEBM, ".gif": GIF}
 
 
 def choose_container(target: Path) -> Container:
     if target.is_dir() or not target.suffix:
         return FOLDER
-    if container := _BY_EXTENSION.get(target.suffix.lower()):
+    if container := BY_EXTENSION.get(target.suffix.lower()):
         return container
     raise StylekitError(
-        f"{target}: cannot write {target.suffix} video; use {', '.join(_BY_EXTENSION)}, "
+        f"{target}: cannot write {target.suffix} video; use {', '.join(BY_EXTENSION)}, "
         "or a name with no extension for numbered frames"
     )
 

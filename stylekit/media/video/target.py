@@ -7,9 +7,18 @@ from pathlib import Path
 from stylekit.errors import StylekitError
 from stylekit.files import check_output
 from stylekit.media.video.clip import Clip
-from stylekit.media.video.formats import FOLDER, Container
+from stylekit.media.video.formats import BY_EXTENSION, FOLDER, Container
 
 _OWN_FILE = re.compile(r"\d{6,}\.png|\.DS_Store|Thumbs\.db")
+
+
+def default_target(source: Path, label: str) -> Path:
+    """Beside the source, in its container if that can be written, and else as MP4."""
+    if source.is_dir():
+        folder = source.resolve()
+        return folder.with_name(f"{folder.name}-{label}.mp4")
+    suffix = source.suffix if source.suffix.lower() in BY_EXTENSION else ".mp4"
+    return source.with_name(f"{source.stem}-{label}{suffix}")
 
 
 def check_target(target: Path, container: Container, clip: Clip, *, force: bool) -> None:

@@ -1,0 +1,4 @@
+from stylekit.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""Painting consecutive frames steadily."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from stylekit.errors import StylekitError
+from stylekit.render.loading import as_pixels
+from stylekit.render.streams import Conveyor
+from stylekit.render.stylizer import Stylizer, as_tensor
+from stylekit.render.tiling import steps_for
+from stylekit.render.tracking import FLOW, NEW_SHOT, OFFSETS, TRUST, Tracker
+from stylekit.resizing import Size, resize, size_of, within
+
+MOST_CARRIED = 0.7  # Of the last painting, where the flow is trusted.
+MOST_HELD = 0.95  # Of the last frame's statistics.
+GPU_BATCH_PIXELS = 4 * 1920 * 1080
+BATCHES_IN_FLIGHT = 6
+
+
+class VideoStylizer:
+    """Call it with a clip's RGB uint8 frames, in order, any number at a time.
+
+    `size` is the frames' width and height, if known: `batch_size` then says how many to pass.
+    """
+
+    def __init__(
+        self, stylizer: Stylizer, steadiness: float = 1.0, size: Size = (1920, 1080)
+    ) -> None:
+        if not 0 <= steadiness <= 1:
+            raise StylekitError(f"steadiness must be from 0 to 1, not {steadiness:g}")
+        self.renderer, self.steadiness = stylizer.renderer, steadiness
+        self.tracker = Tracker()
+        self.past: dict[str, Tensor] = {}  # Changed in place, so that a CUDA graph keeps up.
+        self.shape: tuple[int, ...] = ()
+        device = self.renderer.device
+        self.conveyor = Conveyor(self._paint, device) if device.type == "cuda" else None
+        largest = max(size[0] * size[1], np.prod(self.renderer.working_size(size)))
+        self.together = int(np.clip(GPU_BATCH_PIXELS // largest, 1, 8)) if self.conveyor else 1
+        self.batch_size = self.together * (BATCHES_IN_FLIGHT if self.conveyor else 1)
+
+    @torch.no_grad()
+    def __call__(self, frames: Sequence[np.ndarray]) -> list[np.ndarray]:
+        starts = range(0, len(frames), self.together)
+        batches = (self._prepare(frames[start : start + self.together]) for start in starts)
+        if self.conveyor:
+            results = self.conveyor(batches)
+        else:
+            device = self.renderer.device
+            results = [
+                self._paint(*(as_tensor(array)[None].to(device) for (array,) in batch)).cpu()
+                for batch in batches
+            ]
+        return [np.ascontiguousarray(frame) for result in results for frame in result.numpy()]
+
+    def state(self) -> dict[str, np.ndarray]:
+        """All that earlier frames have left behind."""
+        past = {f"past_{name}": value.cpu().numpy().copy() for name, value in self.past.items()}
+        return past | self.tracker.state
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        """Go on from `state`, before any frame is painted."""
+        for name, value in state.items():
+            if name.startswith("past_"):
+                self.past[name[5:]] = torch.tensor(value, device=self.renderer.device)
+            else:
+                self.tracker.state[name] = value
+
+    def _prepare(self, frames: Sequence[np.ndarray]) -> list[list[np.ndarray]]:
+        frames = [as_pixels(frame) for frame in frames]
+        self.shape = self.shape or (*frames[0].shape[:2], 3)
+        if any(frame.shape != self.shape or frame.dtype != np.uint8 for frame in frames):
+            raise StylekitError("a clip's frames must all be RGB, uint8 and of one size")
+        size = within(size_of(frames[0]), self.renderer.look.size)
+        frames = [resize(frame, size) for frame in frames]
+        if not self.steadiness:
+            return [frames]
+        working = self.renderer.working_size(size)
+        return [frames, [self.tracker.follow(frame, working) for frame in frames]]
+
+    def _paint(self, frames: Tensor, motion: Tensor | None = None) -> Tensor:
+        renderer = self.renderer
+        small = renderer.reduce(frames)
+        statistics = renderer.measure(small)
+        if motion is None:
+            return renderer.finish(frames, renderer.paint(small, statistics))
+        held = (1 - motion[:, 0, 0, NEW_SHOT]) * MOST_HELD * self.steadiness**0.25
+        for index, measured in enumerate(statistics):
+            past = self._past(f"statistics{index}", measured[0])
+            for now, share in zip(measured, held, strict=True):
+                past.copy_(now.lerp_(past, share))
+        painted = renderer.paint(small, statistics, motion[..., OFFSETS])
+        if not renderer.look.photo:  # A photograph has no strokes to hold, and must stay sharp.
+            past = self._past("painting", painted[:1])
+            for now, field in zip(painted.split(1), motion.split(1), strict=True):
+                share = field[..., TRUST] * (MOST_CARRIED * self.steadiness)
+                past.copy_(steps_for(now).carry_over(now, past, field[..., FLOW], share))
+                now.copy_(past)
+        return renderer.finish(frames, painted)
+
+    def _past(self, name: str, first: Tensor) -> Tensor:
+        if name not in self.past:
+            self.past[name] = first.clone()
+        return self.past[name]
