@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import lru_cache
 
 import cv2
-import imagecodecs
 import numpy as np
 
 BAND_PIXELS = 2**22
@@ -43,6 +42,8 @@ def profile_of_primaries(code: int) -> bytes | None:
     """An ICC profile for a HEIC or AVIF that names its wide gamut by number."""
     if code not in WIDE_PRIMARIES:
         return None
+    import imagecodecs
+
     level = np.linspace(0, 1, 1024, dtype=np.float32)
     srgb_curve = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
     return imagecodecs.cms_profile(
@@ -63,6 +64,8 @@ def _convert(colour: np.ndarray, space: str, profile: bytes | None) -> np.ndarra
 
 
 def _apply_profile(colour: np.ndarray, space: str, profile: bytes) -> np.ndarray:
+    import imagecodecs
+
     # Little CMS's shortcut for 16 bits is a coarse table, off by whole 8-bit levels.
     exact = colour.dtype == np.uint16 or space == "gray"
     return imagecodecs.cms_transform(
@@ -79,6 +82,8 @@ def _apply_profile(colour: np.ndarray, space: str, profile: bytes) -> np.ndarray
 @lru_cache(maxsize=8)
 def _changes_colours(profile: bytes, space: str) -> bool:
     """False for sRGB's many profiles, and for a broken one, which viewers ignore too."""
+    import imagecodecs
+
     probe = np.random.RandomState(0).randint(0, 256, (32, 32, CHANNELS[space]), np.uint8)
     with suppress(imagecodecs.CmsError):
         converted = _apply_profile(probe, space, profile).astype(int)

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import cv2
-import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
@@ -29,9 +28,7 @@ def from_pil(image: Image.Image) -> np.ndarray:
 
 
 def decode_still(path: Path, image: ImageFile.ImageFile) -> np.ndarray:
-    """The first frame. Pillow decodes it, unless it would drop bits or cost a needless copy."""
-    if image.format in ("JPEG", "MPO") and image.mode == "RGB":
-        return _decode_jpeg(path.read_bytes(), image)
+    """The first frame. Pillow decodes it, unless it would drop bits."""
     if image.format == "PNG" and ";16" in str(image.tile[0].args):
         return _decode_deep_png(path.read_bytes(), image)
     if image.format == "TIFF":
@@ -43,16 +40,9 @@ def decode_still(path: Path, image: ImageFile.ImageFile) -> np.ndarray:
     return from_pil(image)
 
 
-def _decode_jpeg(data: bytes, image: Image.Image) -> np.ndarray:
-    scan = 2
-    while data[scan] == 0xFF and data[scan + 1] not in (0xDA, 0xFF):  # steps over any thumbnail
-        scan += 2 + int.from_bytes(data[scan + 2 : scan + 4])
-    if data[scan + 1] != 0xDA or data.find(b"\xff\xd9", scan) < 0:
-        return from_pil(image)  # it reports a file cut short, which libjpeg pads with grey
-    return _finish(imagecodecs.jpeg8_decode(data, outcolorspace="RGB"), "rgb", image)
-
-
 def _decode_deep_png(data: bytes, image: Image.Image) -> np.ndarray:
+    import imagecodecs
+
     if "exif" not in image.info and b"eXIf" in data:
         image.load()  # EXIF that follows the pixels is found only by reading through them
     return _finish_grey_or_rgb(imagecodecs.png_decode(data), image)
@@ -84,6 +74,8 @@ def _decode_tiff(path: Path, image: Image.Image) -> np.ndarray:
 
 def _decode_avif(data: bytes, image: Image.Image) -> np.ndarray:
     """Neither library reports the gamut or the depth, so they are read from the header's boxes."""
+    import imagecodecs
+
     header = data.partition(b"mdat")[0]
     if colour := re.search(rb"colrnclx(..)", header, re.DOTALL):
         image.info["nclx_profile"] = {"color_primaries": int.from_bytes(colour[1])}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 import cv2
-import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image
 
@@ -22,14 +21,18 @@ class Request:
 
 
 def encode_jpeg(file: BinaryIO, request: Request) -> None:
-    data = imagecodecs.jpeg8_encode(request.picture.pixels, request.quality, subsampling="444")
+    settings = [cv2.IMWRITE_JPEG_QUALITY, request.quality]
+    settings += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    bgr = cv2.cvtColor(request.picture.pixels, cv2.COLOR_RGB2BGR)
+    data = cv2.imencode(".jpg", bgr, settings)[1].data
     exif = request.exif.tobytes()
     after_jfif = 4 + int.from_bytes(data[4:6])  # EXIF takes the place of the JFIF segment
     file.write(b"\xff\xd8\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif)
-    file.write(memoryview(data)[after_jfif:])
+    file.write(data[after_jfif:])
 
 
 def encode_png(file: BinaryIO, request: Request) -> None:
+    import imagecodecs
     from PIL.PngImagePlugin import putchunk
 
     if len(request.picture.frames) > 1:
@@ -45,6 +48,8 @@ def encode_png(file: BinaryIO, request: Request) -> None:
 
 def encode_tiff(file: BinaryIO, request: Request) -> None:
     """EXIF is a TIFF without pixels. No library writes both it and 16-bit colour."""
+    import imagecodecs
+
     pixels, tags = request.picture.pixels, request.exif
     height, width, channels = pixels.shape
     tags[Tag.ImageWidth], tags[Tag.ImageLength] = width, height
