@@ -1,4 +1,4 @@
-"""JohnsonNet, the baseline that every speed figure is a multiple of: eager, fp32, random weights."""
+"""JohnsonNet, the baseline that speed figures are multiples of: eager, fp32, random weights."""
 
 import torch
 from torch import Tensor, nn

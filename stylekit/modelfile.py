@@ -77,8 +77,10 @@ def load_model(path: Path, *accepted: type[M]) -> M:
         raise StylekitError(f"{path}: saved by a newer stylekit; upgrade stylekit to open it")
     matching = [kind for kind in accepted if kind.kind == metadata.get("kind")]
     if not matching:
+        held = metadata.get("kind", "")
+        advice = "; pass it as --model, with a picture as the style" if "sctnet" in held else ""
         raise StylekitError(
-            f"{path}: holds a {metadata.get('kind')} model, but {accepted[0].purpose} is needed"
+            f"{path}: holds a {held} model, but {accepted[0].purpose} is needed{advice}"
         )
     try:
         with torch.random.fork_rng(devices=[]):  # Opening a file leaves the caller's seed alone.

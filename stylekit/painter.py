@@ -61,7 +61,7 @@ class Painter(nn.ModuleDict):
         return unpack_cells(self(standard, marks, tints)).float() + 0.5
 
     def entrance(self) -> tuple[Tensor, Tensor]:
-        """The two first layers as one weight and bias, over 4 channels of picture and 4 of marks."""
+        """The first two layers as one, over 4 channels of picture and 4 of marks."""
         layers = [self.get_submodule(name) for name in ("down0", "marks")]
         weights = [F.pad(layer.get_parameter("weight"), (0, 0, 0, 0, 0, 1)) for layer in layers]
         return torch.cat(weights, 1), torch.add(*(layer.get_parameter("bias") for layer in layers))

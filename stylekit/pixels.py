@@ -22,7 +22,7 @@ def split_alpha(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         small = scaled(size, min(1.0, 1024 / max(size)))
         cover = resize((1 - hidden) * np.uint8(255), small).astype(np.float32) / 255
         spread = _spread(resize(colour, small).astype(np.float32), cover)
-        spread = spread.clip(0, np.iinfo(colour.dtype).max).astype(colour.dtype)
+        spread = spread.clip(0, np.iinfo(pixels.dtype).max).astype(colour.dtype)
         cv2.copyTo(cv2.resize(spread, size), hidden, colour)
     return colour, alpha
 

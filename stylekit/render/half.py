@@ -14,7 +14,7 @@ from stylekit.painter import join, walk
 class HalfPainter:
     def __init__(self, brush: PainterBrush) -> None:
         self.depths = brush.painter.depths
-        layers = {
+        layers: dict[str, tuple[Tensor, Tensor]] = {
             name: (layer.get_parameter("weight"), layer.get_parameter("bias"))
             for name, layer in brush.painter.items()
         }

@@ -18,7 +18,7 @@ DOUBT = 3.0  # A node with this many pixels near it moves half-way to what they 
 def fit_lut(pairs: Iterable[tuple[np.ndarray, np.ndarray]]) -> Tensor:
     """(1, 3, blue, green, red), from pictures of bytes before and after grading.
 
-    Coarse tables come first, so colours that the pictures lack follow smoothly from those they have.
+    Coarse tables come first, so colours that the pictures lack follow from those they have.
     """
     both = np.concatenate([np.dstack(pair).reshape(-1, 6) for pair in pairs])
     chosen = np.random.default_rng(0).integers(len(both), size=SAMPLES)

@@ -30,7 +30,7 @@ def mirror(frames: Tensor, top: int, bottom: int, left: int, right: int) -> Tens
 
 
 def displace(sheet: Tensor, offsets: Tensor, size: Size, apron: int, canvas: Size) -> Tensor:
-    """`sheet` (1, S, S, 4) under a canvas, moved by coarse `offsets` that cover a frame of `size`."""
+    """`sheet` (1, S, S, 4) under a canvas, moved by coarse `offsets` over a frame of `size`."""
     borders = apron, canvas[1] - size[1] - apron, apron, canvas[0] - size[0] - apron
 
     def look_up(field: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ class Tracker:
         flow = flow * (length / STILL - 1).clip(0, 1)[:, :, None]
         inside = stays_inside(flow)
         field[:, :, TRUST] = _agreement(small, fetch(before["small"], flow)) * inside
-        field[:, :, FLOW] = moves = flow * (np.float32(working) / np.float32(size))
+        field[:, :, FLOW] = moves = flow * np.divide(working, size, dtype=np.float32)
 
         camera = before["camera"] + np.median(moves[::8, ::8], (0, 1))
         offsets = _carry_offsets(before["offsets"], flow) + moves

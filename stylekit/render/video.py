@@ -1,5 +1,6 @@
 """Painting consecutive frames steadily."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,7 +38,7 @@ class VideoStylizer:
         self.shape: tuple[int, ...] = ()
         device = self.renderer.device
         self.conveyor = Conveyor(self._paint, device) if device.type == "cuda" else None
-        largest = max(size[0] * size[1], np.prod(self.renderer.working_size(size)))
+        largest = max(size[0] * size[1], math.prod(self.renderer.working_size(size)))
         self.together = int(np.clip(GPU_BATCH_PIXELS // largest, 1, 8)) if self.conveyor else 1
         self.batch_size = self.together * (BATCHES_IN_FLIGHT if self.conveyor else 1)
 

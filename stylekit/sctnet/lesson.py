@@ -81,7 +81,7 @@ class SctLesson(Lesson):
         model = PublishedNet(PublishedConfig(self.recipe.photo))
         model.encoder = load_vgg(vgg, len(model.widths), padding="reflect")
         rng = np.random.default_rng(0)
-        samples = [crops._replace(count=8).batch(0, rng)[0] for crops in self.crops]
+        samples = [crops._replace(number=8).batch(0, rng)[0] for crops in self.crops]
         model.encoder.rescale(to_unit(torch.cat(samples)))
         return model
 

@@ -47,7 +47,7 @@ class PhotoNet(SctNet):
         )
         self.steer = nn.Linear(deepest, 32)
         layout = {
-            name: (layer.out_channels, int(name not in ("down0", "bend", "curve")))
+            name: (len(layer.get_parameter("bias")), int(name not in ("down0", "bend", "curve")))
             for name, layer in self.layers.items()
         }
         self.conditioner = Conditioner(config.encoder_widths, config.hidden, layout)

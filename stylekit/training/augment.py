@@ -30,14 +30,13 @@ def vary_look(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _as_print(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """One ink on paper, from a pen's thin lines to a woodcut's solid blacks."""
-    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY).astype(np.float32)
     fine = rng.uniform(0.5, 1.6)
-    grey = cv2.GaussianBlur(grey, (0, 0), fine)
+    grey = cv2.GaussianBlur(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), fine)
     lines = grey - rng.uniform(0.75, 1) * cv2.GaussianBlur(grey, (0, 0), fine * rng.uniform(1.6, 3))
     cut = np.quantile(lines[::4, ::4], rng.uniform(0.1, 0.65))
     paper = ((lines - cut) / (lines.std() * rng.uniform(0.15, 0.9) + 1e-3) + 0.5).clip(0, 1)
     ink = rng.uniform(0, 45) + rng.normal(0, 10, 3)
     sheet = rng.uniform(205, 255) + rng.normal(0, 8, 3)
-    tooth = rng.standard_normal(grey.shape, np.float32) * rng.uniform(0, 3)
-    printed = ink + paper[:, :, None] * (sheet - ink) + tooth[:, :, None]
+    tooth: np.ndarray = rng.standard_normal(paper[:, :, None].shape, np.float32) * rng.uniform(0, 3)
+    printed = ink + paper[:, :, None] * (sheet - ink) + tooth
     return printed.clip(0, 255).astype(np.uint8)

@@ -77,7 +77,7 @@ class Crops(NamedTuple):
     """Square crops of `side` pixels from any of `sources`, magnified by a factor within `zoom`."""
 
     sources: Sequence[Pictures]
-    count: int
+    number: int
     side: int
     zoom: tuple[float, float] = (1.0, 1.0)
     augment: Augment | None = None
@@ -85,9 +85,9 @@ class Crops(NamedTuple):
     def batch(self, step: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         """Bytes (B, H, W, 3), and the colour moments of the pictures they were cut from."""
         crops, wholes = [], []
-        for _ in range(self.count):
-            source = self.sources[rng.integers(len(self.sources))]
-            picture = source.draw(step * self.count, rng)
+        for _ in range(self.number):
+            source = self.sources[int(rng.integers(len(self.sources)))]
+            picture = source.draw(step * self.number, rng)
             crop = self._crop(picture, rng)
             whole = cv2.resize(picture, (48, 48), interpolation=cv2.INTER_NEAREST)
             if self.augment:
