@@ -17,10 +17,13 @@ def luma(rgb: Tensor, dim: int = 1) -> Tensor:
 def colour_moments(pictures: Tensor, weight: Tensor | None = None) -> Tensor:
     """Pixels count by `weight` (B, 1, H, W), so hidden ones can be left out."""
     with full_precision(pictures):
-        points = F.pad(pictures.float().flatten(2), (0, 0, 0, 1), value=1.0)
-        weighted = points if weight is None else points * (weight.flatten(2) + 1e-9)
-        sums = weighted @ points.mT
-        return sums / sums[:, 3:, 3:]
+        points = pictures.float().flatten(2)
+        shares = torch.ones_like(points[:, :1]) if weight is None else weight.flatten(2) + 1e-9
+        shares = shares / shares.sum(2, keepdim=True)
+        mean = (points * shares).sum(2, keepdim=True)
+        # Centred first: the rounding of a raw sum would swamp a grey picture's spread of hues.
+        centred, mean = points - mean, F.pad(mean, (0, 0, 0, 1), value=1.0)
+        return F.pad((centred * shares) @ centred.mT, (0, 1, 0, 1)) + mean * mean.mT
 
 
 def mean_and_covariance(moments: Tensor) -> tuple[Tensor, Tensor]:
@@ -45,7 +48,7 @@ def colour_axes(moments: Tensor, floor: float) -> tuple[Tensor, Tensor, Tensor]:
     columns = []
     for along in (luma, lambda m: m[:, 2:3] - m[:, 1:2], lambda m: m[:, 0:1] - m[:, 1:2]):
         column = along(left)[:, 0]
-        column = column * along(column).clamp_min(1e-12).rsqrt()
+        column = column * along(column).clamp_min(0.1 * floor**2).rsqrt()
         left = left - column[:, :, None] * column[:, None, :]
         columns.append(column)
     rows = [torch.linalg.cross(columns[i - 2], columns[i - 1]) for i in range(3)]

@@ -63,9 +63,8 @@ class Layer(nn.Conv2d):
 
 
 def initialise(network: nn.Module) -> None:
-    for layer in network.modules():
-        if isinstance(layer, Layer):
-            layer.initialise()
+    """Give a new network its starting weights, the innermost parts first."""
+    network.apply(lambda part: part.initialise() if hasattr(part, "initialise") else None)  # type: ignore[operator]
 
 
 def unpack_cells(cells: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from stylekit.colour import colour_axes, mean_and_contrast
+from stylekit.colour import LUMA, colour_axes, mean_and_contrast
 from stylekit.devices import full_precision
 from stylekit.layers import Layer, Tint, unpack_cells
 
@@ -38,6 +38,32 @@ class Painter(nn.ModuleDict):
             if level:
                 add(f"up{level}", level, Layer(width, inputs, 1, relu=False, gain=0.5))
         add("out", 0, Layer(widths[0], 12, relu=False, gain=0.2))
+
+    @torch.no_grad()
+    def initialise(self) -> None:
+        """Start as a network that treats the four pixels of a cell alike.
+
+        From random weights, training settles on detail that depends on a pixel's place in its
+        cell, which shows as a fine grid and as flicker. So eight channels begin by carrying each
+        pixel's light and shade straight through, and the others by being enlarged smoothly.
+        """
+        names = ["down0", "marks", "up1", "out", *(f"work0_{n}" for n in range(self.depths[0]))]
+        down, marks, up, out, *works = (self[name].get_parameter("weight") for name in names)
+        taps = torch.tensor([[0.25, 0.75, 0], [0, 0.75, 0.25]])
+        bilinear = torch.einsum("yi,xj->yxij", taps, taps).reshape(4, 1, 1, 3, 3)
+        out.copy_((bilinear * 3 * out[None, :3, :, :1, :1]).flatten(0, 1))
+        for weight in (down, marks, up, *works):
+            weight[:8] = 0
+        out[:, :8] = 0
+        self["down0"].get_parameter("bias")[:8] = 1
+        for channel in range(8):
+            pixel, sign = channel % 4, 1 if channel < 4 else -1
+            row, column = 1 + pixel // 2, 1 + pixel % 2
+            down[channel, :, row, column] = sign * 0.7 * torch.tensor(LUMA)
+            marks[channel, 0, row, column] = sign * 0.4
+            out[3 * pixel, channel, 1, 1] = sign * 0.55
+            for weight in works:
+                weight[channel, channel, 1, 1] = 1
 
     @property
     def margin(self) -> int:

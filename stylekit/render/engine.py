@@ -1,14 +1,16 @@
 """A brush on its device: bytes in, bytes out, at any size, by the quickest route."""
 
 from collections.abc import Callable
+from functools import cached_property
 
+import cv2
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from stylekit.brush import Brush, PainterBrush
 from stylekit.devices import to_bytes, to_unit
-from stylekit.marks import MARK_LEVELS
+from stylekit.marks import MARK_LEVELS, SUBPIXELS
 from stylekit.painter import APRON
 from stylekit.render import int8
 from stylekit.render.half import HalfPainter
@@ -32,6 +34,13 @@ class Engine:
             area //= 2 * brush.pixel_cost
         self.tiler = Tiler(device, area, brush.margin, APRON)
 
+    @cached_property
+    def fine_sheet(self) -> Tensor:
+        assert self.sheet is not None
+        sheet = self.sheet[0].cpu().numpy()
+        fine = cv2.resize(sheet, None, fx=SUBPIXELS, fy=SUBPIXELS, interpolation=cv2.INTER_LANCZOS4)
+        return torch.from_numpy(fine)[None].to(self.device)
+
     def measure(self, frames: Tensor, alpha: Tensor | None = None) -> Tensor:
         stride = max(1, int((frames.shape[1] * frames.shape[2] / self.brush.sample_area) ** 0.5))
 
@@ -48,7 +57,7 @@ class Engine:
         if sheet is not None and offsets is not None:
             size = frames.shape[2], frames.shape[1]
             canvas = tuple(canvas_side(side, APRON) for side in size)
-            sheet = steps_for(sheet).displace(sheet, offsets, size, APRON, canvas)
+            sheet = steps_for(sheet).displace(self.fine_sheet, offsets, size, APRON, canvas)
 
         def paint_window(window: Tensor, top: int, left: int) -> Tensor:
             marks = None if sheet is None else wrapped_window(sheet, top, left, *window.shape[1:3])

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from stylekit.devices import to_bytes, to_unit
+from stylekit.marks import SUBPIXELS
 from stylekit.resizing import Size
 
 
@@ -31,10 +32,10 @@ def mirror(frames: Tensor, top: int, bottom: int, left: int, right: int) -> Tens
 
 def displace(sheet: Tensor, offsets: Tensor, size: Size, apron: int, canvas: Size) -> Tensor:
     borders = apron, canvas[0] - size[0] - apron, apron, canvas[1] - size[1] - apron
-    moves = F.pad(F.interpolate(offsets.permute(0, 3, 1, 2), size[::-1]), borders, "replicate")
-    columns, rows = (torch.arange(side, device=sheet.device) for side in canvas)
+    moves = (offsets.permute(0, 3, 1, 2) * SUBPIXELS).round() + SUBPIXELS // 2
+    moves = F.pad(F.interpolate(moves, size[::-1]), borders, "replicate").int()
+    columns, rows = (SUBPIXELS * torch.arange(side, device=sheet.device) for side in canvas)
     side = sheet.shape[1]
-    moves = moves.int()
     return sheet[0, (moves[:, 1] + rows[:, None]) % side, (moves[:, 0] + columns) % side]
 
 

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from stylekit import resizing
+from stylekit.marks import SUBPIXELS
 from stylekit.resizing import Size, size_of
 
 
@@ -30,20 +31,20 @@ def mirror(frames: Tensor, top: int, bottom: int, left: int, right: int) -> Tens
 
 
 def displace(sheet: Tensor, offsets: Tensor, size: Size, apron: int, canvas: Size) -> Tensor:
-    """`sheet` (1, S, S, 4) under a canvas, moved by coarse `offsets` over a frame of `size`."""
+    """The marks under a canvas, moved by coarse `offsets` over a frame of `size`.
+
+    `sheet` (1, S, S, 4) has SUBPIXELS samples a pixel each way.
+    """
     borders = apron, canvas[1] - size[1] - apron, apron, canvas[0] - size[0] - apron
+    side = sheet.shape[1]
 
     def look_up(field: np.ndarray) -> np.ndarray:
-        moves = cv2.resize(field.astype(np.int16), size, interpolation=cv2.INTER_NEAREST)
+        moves = (field * SUBPIXELS).round().astype(np.int32) % side - side
+        moves = cv2.resize(moves.astype(np.int16), size, interpolation=cv2.INTER_NEAREST)
         places = cv2.copyMakeBorder(moves, *borders, cv2.BORDER_REPLICATE)
-        places += _positions(canvas, np.int16)
-        return cv2.remap(
-            sheet[0].numpy(),
-            places,
-            None,
-            cv2.INTER_NEAREST,
-            borderMode=cv2.BORDER_WRAP,  # type: ignore[call-overload]
-        )
+        places += _sample_positions(canvas, side)
+        places += (places < 0) * np.int16(side)
+        return cv2.remap(sheet[0].numpy(), places, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
 
     return each_frame(look_up, offsets)
 
@@ -54,7 +55,7 @@ def carry_over(painted: Tensor, previous: Tensor, flow: Tensor, share: Tensor) -
     def mix(new: np.ndarray, old: np.ndarray, moves: np.ndarray, kept: np.ndarray) -> np.ndarray:
         size = size_of(new)
         places = cv2.resize(moves, size)
-        places += _positions(size, np.float32)
+        places += resizing.positions(size)
         moved = cv2.remap(old, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
         kept = cv2.resize(kept, size)
         return cv2.blendLinear(moved, new, kept, 1 - kept)
@@ -63,5 +64,5 @@ def carry_over(painted: Tensor, previous: Tensor, flow: Tensor, share: Tensor) -
 
 
 @lru_cache(4)
-def _positions(size: Size, dtype: type) -> np.ndarray:
-    return resizing.positions(size).astype(dtype)
+def _sample_positions(size: Size, side: int) -> np.ndarray:
+    return ((resizing.positions(size) * SUBPIXELS + SUBPIXELS // 2) % side).astype(np.int16)

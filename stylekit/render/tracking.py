@@ -19,7 +19,7 @@ FLOW, OFFSETS, TRUST, NEW_SHOT = slice(0, 2), slice(2, 4), 4, 5
 class Tracker:
     def __init__(self) -> None:
         self.finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        self.finder.setFinestScale(1)
+        self.finder.setFinestScale(0)
         self.state: dict[str, np.ndarray] = {}
 
     def follow(self, frame: np.ndarray, working: Size) -> np.ndarray:
@@ -51,7 +51,7 @@ class Tracker:
         offsets[worn], strain[worn] = camera, 0
         turns = SHEET * np.round(camera / SHEET)  # The sheet repeats, and floats lose precision.
         offsets -= turns
-        field[:, :, OFFSETS] = offsets.round()
+        field[:, :, OFFSETS] = offsets
         self.state = {
             "small": small,
             "offsets": offsets,

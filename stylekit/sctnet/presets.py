@@ -31,7 +31,7 @@ class CompactRecipe(Recipe):
     content_target: float = 0.5
     palette_weight: float = 1.5
     grain_weight: float = 0.5
-    flicker_weight: float = 1.0
+    flicker_weight: float = 2.0
 
 
 @dataclass(frozen=True)

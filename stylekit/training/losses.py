@@ -71,7 +71,10 @@ def flicker(
 
     A network that scores well has no grid of its own, and holds still on video.
     """
-    down, right = torch.randint(8, (2,), device=standard.device)
+    # Odd moves are the hard ones, so at least one of the two always is.
+    draws = torch.randint(12, (3,), device=standard.device)
+    parity = draws[2] % 3 + 1
+    down, right = draws[0] % 4 * 2 + parity % 2, draws[1] % 4 * 2 + parity // 2
 
     def moved(maps: Tensor) -> Tensor:
         rows, columns = (torch.arange(side, device=maps.device) for side in maps.shape[2:])
