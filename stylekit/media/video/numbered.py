@@ -6,12 +6,12 @@ from fractions import Fraction
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from stylekit.errors import StylekitError
 from stylekit.media.pictures import read_pixels
 from stylekit.media.pictures.formats import BY_EXTENSION
 from stylekit.media.video.clip import MAX_PIXELS, TOO_LARGE, Clip, Frame
+from stylekit.pixels import as_bytes, split_alpha
 
 DEFAULT_FPS = 25
 _LAST_NUMBER = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
@@ -39,14 +39,12 @@ def read_folder(clip: Clip, start: Fraction, size: tuple[int, int]) -> Generator
     for index, path in enumerate(clip.frame_files):
         if index / clip.frame_rate < start:
             continue
-        pixels = read_pixels(path)[..., :3]
+        pixels = as_bytes(split_alpha(read_pixels(path))[0])
         height, width = pixels.shape[:2]
         if (width, height) != (clip.width, clip.height):
             raise StylekitError(
                 f"{path}: is {width}×{height}, but the first frame is {clip.width}×{clip.height}"
             )
-        if pixels.dtype == np.uint16:
-            pixels = cv2.convertScaleAbs(pixels, alpha=1 / 257)
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
         yield Frame(pixels, index / clip.frame_rate, (index + 1) / clip.frame_rate)
 
