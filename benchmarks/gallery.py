@@ -41,7 +41,11 @@ def main() -> None:
     save("mask", {"mask": mask, "result": Stylizer(mask=mask)(ASTRONAUT)}, side=400)
     styles = (["starry-night"], ["starry-night", "the-scream"], ["the-scream"])
     save("blend", {" + ".join(style): Stylizer(style)(COFFEE) for style in styles})
-    paint, large, part = Stylizer("great-wave"), resize(COFFEE, (6000, 4000)), np.s_[1500:2000, 1400:2100]
+    paint, large, part = (
+        Stylizer("great-wave"),
+        resize(COFFEE, (6000, 4000)),
+        np.s_[1500:2000, 1400:2100],
+    )
     plain = resize(paint(resize(large, with_area((6000, 4000), PAINTING_AREA))), (6000, 4000))
     save("print", {"bicubic": plain[part], "stylekit": paint(large)[part]}, side=700)
 

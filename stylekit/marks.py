@@ -45,7 +45,8 @@ def scatter_marks(marks: Tensor, size: int, generator: torch.Generator | None = 
     layers, claims = [], []
     for shift in ((0, 0), (0, 1), (1, 0), (1, 1)):
         patches = permutation(marks, _stroke_corners(marks, across**2, generator), PATCH)
-        layers.append(patches.roll([s * PATCH // 2 for s in shift], (2, 3)))
+        pixels = patches.permute(0, 2, 3, 1)  # Rolling is quick only in the order of memory.
+        layers.append(pixels.roll([s * PATCH // 2 for s in shift], (1, 2)).permute(0, 3, 1, 2))
         # Noise bends the borders between layers, which would otherwise form a grid.
         noise = torch.randn(batch, 1, 4 * across, 4 * across, device=device, generator=generator)
         noise = F.interpolate(noise, size=len(window), mode="bicubic")

@@ -18,10 +18,12 @@ def random_corners(
 
 def permutation(pictures: Tensor, corners: Tensor, size: int) -> Tensor:
     """Eq. 2: the T² patches at `corners`, as one picture of T x T patches."""
-    batch, channels = pictures.shape[:2]
-    across = round(corners.shape[1] ** 0.5)
-    windows = pictures.permute(0, 2, 3, 1).unfold(1, size, 1).unfold(2, size, 1)
-    index = torch.arange(batch, device=pictures.device)[:, None]
-    patches = windows.permute(0, 1, 2, 4, 5, 3)[index, corners[..., 0], corners[..., 1]]
-    grid = patches.reshape(batch, across, across, size, size, channels).transpose(2, 3)
-    return grid.reshape(batch, across * size, across * size, channels).permute(0, 3, 1, 2)
+    batch, channels, height, width = pictures.shape
+    across, device = round(corners.shape[1] ** 0.5), pictures.device
+    tops, lefts = corners.view(batch, across, 1, across, 2).unbind(4)
+    rows = tops + torch.arange(size, device=device)[:, None]
+    rows = rows + height * torch.arange(batch, device=device)[:, None, None, None]
+    # A patch's row is one run of memory, so copying runs in order builds the picture.
+    runs = pictures.permute(0, 2, 3, 1).flatten().unfold(0, size * channels, channels)
+    grid = runs[(rows * width + lefts).flatten()]
+    return grid.view(batch, across * size, across * size, channels).permute(0, 3, 1, 2)

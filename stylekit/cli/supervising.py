@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 NAMED_SKIPS = 10
+PREVIEW_STAMP = "preview"  # Tells a preview from a file of the user's with the same name.
 
 
 def adjust(recipe: R, **given: Any) -> R:
@@ -47,7 +48,7 @@ def supervise(
     preview = run.output.with_name(f"{run.output.stem}-preview.jpg")
     kept = [path for path in inputs if path]
     check_output(run.output, kept, force=run.restart)
-    check_output(preview, kept, force=run.restart or read_stamp(preview) is not None)
+    check_output(preview, kept, force=run.restart or read_stamp(preview) == PREVIEW_STAMP)
     torch.manual_seed(run.seed)
     lesson, stop, skipped = make_lesson(), threading.Event(), set[str]()
 
@@ -69,7 +70,7 @@ def supervise(
                 notify(f"skipped {reason}")
             skipped.update(report.skipped)
             if report.preview is not None:
-                write_picture(preview, Picture([report.preview]))
+                write_picture(preview, Picture([report.preview]), stamp=PREVIEW_STAMP)
             if report.saved and bar.disable:
                 notify(f"{report.progress:.0%}, {status}")
 

@@ -17,7 +17,7 @@ class Recipe:
     crop: int = 224
     learning_rate: float = 2e-3
     loss_network: str = "small"
-    content_target: float = 0.56
+    content_target: float = 0.52
     adversarial_weight: float = 0.05
     palette_weight: float = 1.5
     grain_weight: float = 0.5

@@ -92,7 +92,7 @@ def _apply_grid(grid: Tensor, white: Tensor) -> Tensor:
     """Each pixel's colour through the map for its place and tone. Tone keeps regions' edges."""
     batch, _, height, width = white.shape
     down, across = (
-        _bells(torch.linspace(0, 1, side, device=grid.device), grid.shape[2])
+        _bells((torch.arange(side, device=grid.device) + 0.5) / side, grid.shape[2])
         for side in (height, width)
     )
     rows = across @ grid.permute(0, 2, 3, 1)

@@ -47,17 +47,24 @@ class Sharpening(Lesson):
 
     def step(self, *batch: Tensor) -> Tensor:
         wanted = to_unit(batch[0])
-        small = F.avg_pool2d(wanted, 2)
-        # In use, its input has often been resampled once already.
-        softness = 0.4 * torch.rand(len(small), 1, 1, 1, device=small.device)
-        small = small.lerp(F.avg_pool2d(small, 3, 1, 1, count_include_pad=False), softness)
-        ours, wanted = trim(self.model(small), 8), trim(wanted, 8)
+        ours = self.model(_spoil(F.avg_pool2d(wanted, 2)))
+        ours, wanted = trim(ours, 8), trim(wanted, 8)
         loss = F.l1_loss(ours, wanted)
         # The error alone is least for a blur, so edges must also be as steep as the original's.
         loss = loss + self.recipe.crispness_weight * F.l1_loss(_steepness(ours), _steepness(wanted))
         loss = loss + F.l1_loss(F.avg_pool2d(ours, 8), F.avg_pool2d(wanted, 8))
         descend(self.optimisers[0], loss, clip=1.0)
         return loss.detach()
+
+
+def _spoil(pictures: Tensor) -> Tensor:
+    """In use the input has been resampled, or has speckles that should not grow into blocks."""
+    softness, speckle = torch.rand(2, len(pictures), 1, 1, 1, device=pictures.device)
+    noise = torch.randn_like(pictures[:, :1]) + 0.3 * torch.randn_like(pictures)
+    detail = pictures - F.avg_pool2d(pictures, 3, 1, 1, count_include_pad=False)
+    speckles = noise - F.avg_pool2d(noise, 3, 1, 1)
+    busy = F.avg_pool2d(detail.abs().mean(1, keepdim=True), 5, 1, 2) + 0.01
+    return pictures - 0.4 * softness * detail + speckle * busy * speckles
 
 
 def _steepness(pictures: Tensor) -> Tensor:
