@@ -13,7 +13,7 @@ from stylekit.devices import full_precision
 from stylekit.patches import permutation, random_corners
 
 PATCH = 80  # Four staggered layers of patches overlap, so about half of this shows in one piece.
-CANDIDATES = 4
+CANDIDATES = 5
 SUBPIXELS = 3  # Moving marks are placed to this part of a pixel. Odd, so that one is the original.
 MARK_LEVELS = 32  # As bytes, marks go in steps of 1/32.
 SHEET = 16 * PATCH  # Marks repeat after this many pixels, more than a default frame is wide.
@@ -68,12 +68,22 @@ def _stroke_corners(marks: Tensor, count: int, generator: torch.Generator | None
     blots = F.avg_pool2d(F.avg_pool2d(shading, 4), 2, 1).square()
     blots = F.avg_pool2d(blots, 5, 1, 2, count_include_pad=False).sqrt()
     boldest = F.max_pool2d(F.max_pool2d(blots, (PATCH // 4 - 1, 1), 1), (1, PATCH // 4 - 1), 1)
-    evenness = evenness - (boldest - boldest.mean((2, 3), keepdim=True)).relu()
+    typical, spread = boldest.mean((2, 3), keepdim=True), boldest.std((2, 3), False, True)
+    evenness = evenness - 0.15 * ((boldest - typical) / (spread + 0.02)).relu()
+    evenness = evenness - _likely_motifs(*evenness.shape[2:], marks.device)
     corners = random_corners(marks, PATCH, count * CANDIDATES, generator)
     cells = corners[..., 0] // 4 * evenness.shape[3] + corners[..., 1] // 4
     scores = evenness.flatten(1).gather(1, cells).view(len(marks), count, CANDIDATES)
     best = scores.argmax(2)[:, :, None, None].expand(-1, -1, 1, 2)
     return corners.view(len(marks), count, CANDIDATES, 2).gather(2, best)[:, :, 0]
+
+
+def _likely_motifs(height: int, width: int, device: torch.device) -> Tensor:
+    """Where signatures and captions lie, and in an upright picture the sitter's eyes and mouth."""
+    down, across = (torch.linspace(-1, 1, side, device=device) for side in (height, width))
+    rim = (down[:, None].abs() > 0.75) | (across.abs() > 0.88)
+    face = ((down[:, None] + 0.12).abs() < 0.5) & (across.abs() < 0.62) & (height > 1.1 * width)
+    return 0.15 * rim + 0.4 * face
 
 
 def marks_sheet(marks: Tensor) -> Tensor:

@@ -162,6 +162,7 @@ class DefaultLesson(SingleStyle):
             loss = loss + self.balance(structure) + self.ccpl(ours, wanted)
             loss = loss + recipe.palette_weight * losses.palette_distance(together, self.style)
             loss = loss + recipe.grain_weight * losses.grain_distance(painted, self.grain)
+            loss = loss + recipe.tone_weight * losses.tone_distance(painted, trim(standard) / 4)
             some = np.s_[:, :, : crops.shape[2], : crops.shape[3]]
             flicker = losses.flicker(self.paint, standard[some], marks[some], whole[some])
             loss = loss + recipe.flicker_weight * flicker

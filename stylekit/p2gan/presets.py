@@ -19,7 +19,8 @@ class Recipe:
     loss_network: str = "small"
     content_target: float = 0.52
     adversarial_weight: float = 0.05
-    palette_weight: float = 1.5
+    palette_weight: float = 0.35
+    tone_weight: float = 0.4
     grain_weight: float = 0.5
     flicker_weight: float = 2.0
     ccpl_weight: float = 0.0

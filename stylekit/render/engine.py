@@ -25,11 +25,11 @@ class Engine:
         self.sheet = None if brush.marks is None else _as_bytes(brush.marks)
         self.kernel: Callable[[Tensor, Tensor, Tensor | None], Tensor] = self._in_floats
         area = CPU_TILE if device.type == "cpu" else GPU_TILE
-        quick = precision == "fast" and isinstance(brush, PainterBrush)
-        if quick and isinstance(brush, PainterBrush) and device.type != "cpu":
-            self.kernel = HalfPainter(brush)
-        elif quick and isinstance(brush, PainterBrush) and int8.is_supported():
-            self.kernel = int8.Int8Painter(brush)
+        painter = brush if precision == "fast" and isinstance(brush, PainterBrush) else None
+        if painter is not None and device.type != "cpu":
+            self.kernel = HalfPainter(painter)
+        elif painter is not None and int8.is_supported():
+            self.kernel = int8.Int8Painter(painter)
         else:
             area //= 2 * brush.pixel_cost
         self.tiler = Tiler(device, area, brush.margin, APRON)
@@ -39,7 +39,7 @@ class Engine:
         assert self.sheet is not None
         sheet = self.sheet[0].cpu().numpy()
         fine = cv2.resize(sheet, None, fx=SUBPIXELS, fy=SUBPIXELS, interpolation=cv2.INTER_LANCZOS4)
-        return torch.from_numpy(fine)[None].to(self.device)
+        return torch.from_numpy(fine)[None]
 
     def measure(self, frames: Tensor, alpha: Tensor | None = None) -> Tensor:
         stride = max(1, int((frames.shape[1] * frames.shape[2] / self.brush.sample_area) ** 0.5))
@@ -57,11 +57,14 @@ class Engine:
         if sheet is not None and offsets is not None:
             size = frames.shape[2], frames.shape[1]
             canvas = tuple(canvas_side(side, APRON) for side in size)
-            sheet = steps_for(sheet).displace(self.fine_sheet, offsets, size, APRON, canvas)
+            self.fine_sheet = self.fine_sheet.to(offsets.device)
+            sheet = steps_for(offsets).displace(self.fine_sheet, offsets, size, APRON, canvas)
 
         def paint_window(window: Tensor, top: int, left: int) -> Tensor:
-            marks = None if sheet is None else wrapped_window(sheet, top, left, *window.shape[1:3])
-            return self.kernel(window, statistics, marks)
+            if sheet is None:
+                return self.kernel(window, statistics, None)
+            marks = wrapped_window(sheet, top, left, *window.shape[1:3])
+            return self.kernel(window, statistics, marks.to(self.device))
 
         return self.tiler(frames, paint_window)
 

@@ -81,7 +81,6 @@ class Int8Painter:
         for name, source in sources.items():
             weight, bias = (painter[name].get_parameter(part) for part in ("weight", "bias"))
             self.layers[name] = Convolution(weight, bias, scales[source], scales[name])
-        self.statistics = torch.empty(0)
 
     def __call__(self, pixels: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         assert marks is not None

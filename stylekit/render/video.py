@@ -49,11 +49,8 @@ class VideoStylizer:
         if self.conveyor:
             results = self.conveyor(batches)
         else:
-            device = self.renderer.device
-            results = [
-                self._paint(*(as_tensor(array)[None].to(device) for (array,) in batch)).cpu()
-                for batch in batches
-            ]
+            # Frames stay in main memory, as stills do: MPS lacks some of the steps on them.
+            results = [self._paint(*(as_tensor(one)[None] for (one,) in b)) for b in batches]
         return [np.ascontiguousarray(frame) for result in results for frame in result.numpy()]
 
     def state(self) -> dict[str, np.ndarray]:
@@ -65,7 +62,7 @@ class VideoStylizer:
         """Go on from `state`, before any frame is painted."""
         for name, value in state.items():
             if name.startswith("past_"):
-                self.past[name[5:]] = torch.tensor(value, device=self.renderer.device)
+                self.past[name[5:]] = torch.tensor(value)
             else:
                 self.tracker.state[name] = value
 
@@ -90,7 +87,7 @@ class VideoStylizer:
         held = (1 - motion[:, 0, 0, NEW_SHOT]) * MOST_HELD * self.steadiness**0.25
         for index, measured in enumerate(statistics):
             past = self._past(f"statistics{index}", measured[0])
-            for now, share in zip(measured, held, strict=True):
+            for now, share in zip(measured, held.to(past.device), strict=True):
                 past.copy_(now.lerp_(past, share))
         painted = renderer.paint(small, statistics, motion[..., OFFSETS])
         if not renderer.look.photo:  # A photograph has no strokes to hold, and must stay sharp.
@@ -102,6 +99,5 @@ class VideoStylizer:
         return renderer.finish(frames, painted)
 
     def _past(self, name: str, first: Tensor) -> Tensor:
-        if name not in self.past:
-            self.past[name] = first.clone()
+        self.past[name] = self.past[name].to(first.device) if name in self.past else first.clone()
         return self.past[name]

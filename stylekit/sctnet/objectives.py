@@ -57,7 +57,8 @@ class CompactObjective(nn.Module):
         style = gram_distance(*grams).mean()
         structure = decorrelation(ours[3], wanted[3], 1e-3).mean()
         palette = self.recipe.palette_weight * losses.palette_distance(painted, styles)
-        return style + self.balance(structure) + palette + self.ccpl(ours, wanted)
+        tone = self.recipe.tone_weight * losses.tone_distance(painted, content)
+        return style + tone + self.balance(structure) + palette + self.ccpl(ours, wanted)
 
 
 class ArtisticObjective(CompactObjective):

@@ -28,8 +28,9 @@ class CompactRecipe(Recipe):
     learning_rate: float = 1e-3
     ccpl_weight: float = 0.01
     loss_network: str = "vgg"
-    content_target: float = 0.5
-    palette_weight: float = 1.5
+    content_target: float = 0.39
+    palette_weight: float = 0.35
+    tone_weight: float = 0.4
     grain_weight: float = 0.5
     flicker_weight: float = 2.0
 
@@ -40,6 +41,7 @@ class PhotoRecipe(CompactRecipe):
     steps: int = 8_000
     crop: int = 192
     content_target: float = 0.09
+    palette_weight: float = 0.1
     smoothness_weight: float = 1.0
 
 

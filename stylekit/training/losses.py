@@ -8,10 +8,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from stylekit import catalog
-from stylekit.colour import luma
+from stylekit.colour import colour_axes, colour_moments, luma
 from stylekit.devices import full_precision
 from stylekit.features import FeatureNet
 from stylekit.modelfile import load_model
+from stylekit.statistics import decorrelation
 from stylekit.vgg import load_vgg
 
 
@@ -34,10 +35,13 @@ def as_one(pictures: Tensor) -> Tensor:
 
 
 def palette_distance(pictures: Tensor, styles: Tensor, samples: int = 2048) -> Tensor:
-    """Sliced Wasserstein distance between the colours, which notices a missing rare colour."""
+    """Sliced Wasserstein distance between the colours, which notices a missing rare colour.
+
+    It is in units of the style's own spread, or hues would count for nothing beside brightness.
+    """
     with full_precision(pictures):
-        directions = torch.randn(12, 3, device=pictures.device)
-        directions = F.normalize(directions - 0.6 * directions.mean(1, keepdim=True))
+        directions = F.normalize(torch.randn(12, 3, device=pictures.device))
+        directions = directions @ colour_axes(colour_moments(styles), floor=0.02)[2]
 
         def quantiles(source: Tensor) -> Tensor:
             colours = source.flatten(2)
@@ -45,6 +49,13 @@ def palette_distance(pictures: Tensor, styles: Tensor, samples: int = 2048) -> T
             return (directions @ colours.index_select(2, chosen)).sort(2).values
 
         return (quantiles(pictures) - quantiles(styles)).square().mean((1, 2)).sqrt().mean()
+
+
+def tone_distance(pictures: Tensor, content: Tensor) -> Tensor:
+    """Whether light and dark masses stay where they were. Edges alone would leave halos."""
+    return decorrelation(
+        *(F.avg_pool2d(luma(each), 8) for each in (pictures, content)), 1e-3
+    ).mean()
 
 
 def grain(pictures: Tensor) -> Tensor:

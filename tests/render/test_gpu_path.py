@@ -54,9 +54,7 @@ def test_a_steady_frame_never_reads_a_value_back(photo, coffee, monkeypatch):
     monkeypatch.setattr("stylekit.render.stylizer.choose_device", torch.device)
     style = coffee if photo else "mosaic"
     video = VideoStylizer(Stylizer(style, photo, strength=0.5, mask=coffee, device="meta"))
-    video.renderer.engines[0].fine_sheet = torch.empty(
-        1, 96, 96, 4, dtype=torch.uint8, device="meta"
-    )
+    video.renderer.engines[0].fine_sheet = torch.empty(1, 96, 96, 4, dtype=torch.uint8)
     frames = torch.empty(2, 1080, 1920, 3, dtype=torch.uint8, device="meta")
     with torch.no_grad():
         result = video._paint(frames, torch.empty(2, 180, 320, 6, device="meta"))
