@@ -27,10 +27,12 @@ def match_colours(pixels: np.ndarray, look: np.ndarray) -> np.ndarray:
 def main(model: Path | None = None, keep: Path | None = None) -> None:
     """`keep` is a folder for the results."""
     ours, theirs = [], []
-    for look in sorted((SHARED / "data" / "eval" / "looks").glob("*.jpg")):
-        grade, score = Stylizer(look, photo=True, model=model), scorer(look).picture
-        for path in sorted((REFERENCE / "content").glob("*.jpg")):
-            pixels, name = read_opaque(path), f"{path.stem}--{look.name}"
+    looks = sorted((SHARED / "data" / "eval" / "looks").glob("*.jpg"))
+    graders = {look: Stylizer(look, photo=True, model=model) for look in looks}
+    for path in sorted((REFERENCE / "content").glob("*.jpg")):
+        pixels = read_opaque(path)
+        for look, grade in graders.items():
+            score, name = scorer(look).picture, f"{path.stem}--{look.name}"
             ours.append(score(as_saved(grade(pixels), keep and keep / name), pixels))
             theirs.append(score(as_saved(match_colours(pixels, read_opaque(look))), pixels))
     compare(f"mean of {len(ours)} pairs", mean(ours, KEYS), mean(theirs, KEYS))

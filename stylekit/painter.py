@@ -59,8 +59,10 @@ class Painter(nn.ModuleDict):
         for channel in range(8):
             pixel, sign = channel % 4, 1 if channel < 4 else -1
             row, column = 1 + pixel // 2, 1 + pixel % 2
-            down[channel, :, row, column] = sign * 0.7 * torch.tensor(LUMA)
-            marks[channel, 0, row, column] = sign * 0.4
+            # The finest detail should come from the marks, so the photo's is averaged away.
+            around = down[channel, :, row - 1 : row + 2, column - 1 : column + 2]
+            around[:] = sign * 0.07 * torch.tensor(LUMA)[:, None, None]
+            marks[channel, 0, row, column] = sign * 0.5
             out[3 * pixel, channel, 1, 1] = sign * 0.55
             for weight in works:
                 weight[channel, channel, 1, 1] = 1

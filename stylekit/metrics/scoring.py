@@ -3,9 +3,11 @@
 import itertools
 from collections.abc import Iterable
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from torch import Tensor
 
 from stylekit.errors import StylekitError
 from stylekit.media.pictures import read_pixels
@@ -43,7 +45,8 @@ class Scorer:
             described = describe(result, self.vgg)
             scores["style"] = float(gram_distance(described.grams, self.grams))
             if content is not None:
-                wanted = describe(resize(content, size_of(result)), self.vgg).deepest
+                original = resize(content, size_of(result))
+                wanted = _deepest(original.tobytes(), original.shape, self.vgg)
                 scores["content"] = float(decorrelation(described.deepest, wanted))
         return scores
 
@@ -68,6 +71,12 @@ class Scorer:
             with closing(read_frames(content)) as sources:
                 pairs = itertools.zip_longest(results, sources)
                 return self.frames((_matched(*pair, result, content) for pair in pairs), count)
+
+
+@lru_cache(1)
+def _deepest(data: bytes, shape: tuple[int, ...], vgg: Vgg) -> Tensor:
+    """Kept, because several results are often scored against one original."""
+    return describe(np.frombuffer(data, np.uint8).reshape(shape), vgg).deepest
 
 
 def _matched(

@@ -136,7 +136,7 @@ class DefaultLesson(SingleStyle):
             for _size in ("full", "half")
         )
         self.balance = losses.Balance(recipe.content_target)
-        self.crops = [Crops([content], 4 * recipe.batch, recipe.crop // 2 + APRON, (0.9, 1.8))]
+        self.crops = [Crops([content], 4 * recipe.batch, recipe.crop // 2 + APRON, (0.6, 3.0))]
         self.to(device)
         with torch.no_grad():
             self.grams = [gram(maps) for maps in self.features(self.style)]
@@ -148,6 +148,15 @@ class DefaultLesson(SingleStyle):
             adam(self.critics.parameters(), 1e-3, (0.5, 0.99)),
         ]
 
+    def _style_distance(self, features: list[Tensor]) -> Tensor:
+        """Of the crops together, and of each alone, so that an empty sky is painted boldly too."""
+        alone = [
+            torch.cat([gram(part) for half in maps.chunk(2, 2) for part in half.chunk(2, 3)])
+            for maps in features
+        ]
+        together = gram_distance([grams.mean(0, keepdim=True) for grams in alone], self.grams)
+        return together[0].lerp(gram_distance(alone, self.grams).mean(), self.recipe.evenness)
+
     def step(self, *batch: Tensor) -> Tensor:
         recipe, crops = self.recipe, to_unit(batch[0])
         content, standard = _in_fours(crops), _in_fours(standardise(crops, batch[1]))
@@ -157,7 +166,7 @@ class DefaultLesson(SingleStyle):
             painted, overshoot = losses.clip_to_gamut(trim(whole))
             together = losses.as_one(painted)
             ours, wanted = self.features(painted), self.features(trim(content))
-            loss = overshoot + gram_distance([gram(losses.as_one(m)) for m in ours], self.grams)[0]
+            loss = overshoot + self._style_distance(ours)
             structure = decorrelation(losses.as_one(ours[3]), losses.as_one(wanted[3]), 1e-2)[0]
             loss = loss + self.balance(structure) + self.ccpl(ours, wanted)
             loss = loss + recipe.palette_weight * losses.palette_distance(together, self.style)

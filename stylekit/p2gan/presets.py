@@ -15,14 +15,15 @@ class Recipe:
     patch: int = 9
     batch: int = 1
     crop: int = 224
-    learning_rate: float = 2e-3
+    learning_rate: float = 3e-3
     loss_network: str = "small"
-    content_target: float = 0.52
-    adversarial_weight: float = 0.05
-    palette_weight: float = 0.35
-    tone_weight: float = 0.4
+    content_target: float = 0.56
+    evenness: float = 0.5
+    adversarial_weight: float = 0.12
+    palette_weight: float = 0.25
+    tone_weight: float = 0.15
     grain_weight: float = 0.5
-    flicker_weight: float = 2.0
+    flicker_weight: float = 1.0
     ccpl_weight: float = 0.0
 
 

@@ -28,11 +28,11 @@ class CompactRecipe(Recipe):
     learning_rate: float = 1e-3
     ccpl_weight: float = 0.01
     loss_network: str = "vgg"
-    content_target: float = 0.39
+    content_target: float = 0.40
     palette_weight: float = 0.35
-    tone_weight: float = 0.4
+    tone_weight: float = 0.15
     grain_weight: float = 0.5
-    flicker_weight: float = 2.0
+    flicker_weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class PhotoRecipe(CompactRecipe):
     photo: bool = True
     steps: int = 8_000
     crop: int = 192
-    content_target: float = 0.09
+    content_target: float = 0.17
     palette_weight: float = 0.1
     smoothness_weight: float = 1.0
 

@@ -110,5 +110,5 @@ class Balance(nn.Module):
 
     def forward(self, loss: Tensor) -> Tensor:
         excess = (loss.detach() / self.target - 1).clamp(-0.3, 0.3)
-        self.log_weight.add_(0.02 * excess).clamp_(-2.0, 1.5)
+        self.log_weight.add_(0.02 * excess).clamp_(-3.5, 1.5)
         return self.log_weight.exp() * loss
