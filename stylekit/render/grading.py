@@ -25,10 +25,21 @@ def fit_field(before: Tensor, after: Tensor) -> Tensor:
 
     def solve(moments: Tensor, prior: Tensor) -> Tensor:
         ridge = RIDGE * slopes
-        return torch.linalg.solve_ex(moments[..., :4] + ridge, moments[..., 4:] + ridge @ prior)[0]
+        return _eliminate(
+            torch.cat([moments[..., :4] + ridge, moments[..., 4:] + ridge @ prior], -1)
+        )
 
     maps = solve(moments, solve(moments.mean((1, 2), keepdim=True), slopes[:, :3]))
     return _smooth(maps.flatten(3).permute(0, 3, 1, 2))
+
+
+def _eliminate(systems: Tensor) -> Tensor:
+    """Solves positive definite (..., 4, 4 + 3). Library solvers may break a CUDA graph."""
+    for index in range(4):
+        row = systems[..., index, :] / systems[..., index, index, None]
+        systems = systems - systems[..., index, None] * row[..., None, :]
+        systems[..., index, :] = row
+    return systems[..., 4:]
 
 
 def _smooth(maps: Tensor) -> Tensor:

@@ -72,6 +72,16 @@ def test_a_step_never_reads_a_value_back(recipe, coffee):
     assert lesson.step(*(tensor.to(meta) for tensor in batch)).is_meta
 
 
+@pytest.mark.parametrize("recipe", [None, CompactRecipe(**SMALL), PhotoRecipe(**SMALL)])
+def test_mixed_precision_gives_nearly_the_same_loss(recipe, coffee, monkeypatch):
+    losses = []
+    for mixed in (False, True):
+        monkeypatch.setattr("stylekit.devices.has_fast_bfloat16", lambda _, mixed=mixed: mixed)
+        lesson = universal(recipe) if recipe else single(coffee)
+        losses.append(lesson.step(*data.Batches(lesson.crops, 0, 0)[0].tensors).item())
+    assert losses[1] == pytest.approx(losses[0], rel=0.05)
+
+
 def test_a_large_data_set_streams_in_flat_memory():
     read = []
 
