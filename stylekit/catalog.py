@@ -18,7 +18,6 @@ STYLES = {
     "woman-with-a-hat": "Henri Matisse, Woman with a Hat (1905)",
     "the-scream": "Edvard Munch, The Scream (1893)",
     "composition-vii": "Wassily Kandinsky, Composition VII (1913)",
-    "water-lilies": "Claude Monet, Water Lilies (1906)",
     "glacier-woodcut": "Félix Vallotton, Glacier (1892)",
     "ink-sketch": "Vincent van Gogh, Rocky Ground at Montmajour (1888)",
     "mosaic": "Emperor Justinian, San Vitale, Ravenna (c. 547)",

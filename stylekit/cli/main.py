@@ -54,5 +54,10 @@ def main() -> None:
         named = isinstance(error, OSError) and error.filename
         complain(f"{error.filename}: {error.strerror}" if named else str(error))  # type: ignore[union-attr]
         sys.exit(1)
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "out of memory" not in str(error):
+            raise
+        complain("out of memory; try a smaller --size or --batch, or --device cpu")
+        sys.exit(1)
     finally:
         gc.freeze()  # Spares the same search at exit.

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from stylekit.catalog import STYLES
 from stylekit.cli import options
 from stylekit.cli.console import complain, notify, printable
 from stylekit.errors import StylekitError
@@ -18,6 +19,8 @@ def score(
     device: options.Device = "auto",
 ) -> None:
     """Measure results against their style and original. Lower is better."""
+    if str(style) in STYLES and not style.exists():
+        raise StylekitError(f"{style}: score needs the painting itself, as a picture file")
     from stylekit.devices import choose_device
     from stylekit.media.pictures import read_pixels
     from stylekit.media.video import is_video
@@ -36,6 +39,15 @@ def score(
     failed = False
     for result in results:
         try:
+            if (
+                content
+                and content.exists()
+                and result.exists()
+                and is_video(result) != is_video(content)
+            ):
+                raise StylekitError(
+                    f"{result}: it and {content} must both be pictures, or both clips"
+                )
             if is_video(result):
                 rows[result] = scorer.clip(result, content)
             else:

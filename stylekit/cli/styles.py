@@ -6,6 +6,7 @@ import typer
 from stylekit.catalog import DEFAULT_STYLE, STYLES
 from stylekit.cli import options
 from stylekit.cli.console import say
+from stylekit.errors import StylekitError
 
 PREVIEW_SIDE = 640
 
@@ -20,6 +21,8 @@ def styles(
 ) -> None:
     """List the built-in styles."""
     if preview is None:
+        if output:
+            raise StylekitError(f"{output}: -o goes with --preview PHOTO")
         for name, source in STYLES.items():
             say(f"{name:18}{source}{' (default)' if name == DEFAULT_STYLE else ''}")
         return
@@ -37,5 +40,5 @@ def styles(
 
     pictures = {"original": Stylizer(strength=0, size=PREVIEW_SIDE, device=device)(pixels)}
     pictures |= {name: Stylizer(name, size=PREVIEW_SIDE, device=device)(pixels) for name in STYLES}
-    write_picture(output, Picture([contact_sheet(pictures, columns=4)]))
+    write_picture(output, Picture([contact_sheet(pictures, columns=4)]), stamp="styles")
     say(output)

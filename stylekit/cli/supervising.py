@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 NAMED_SKIPS = 10
-PREVIEW_STAMP = "preview"  # Tells a preview from a file of the user's with the same name.
 
 
 def adjust(recipe: R, **given: Any) -> R:
@@ -41,11 +40,12 @@ def supervise(
 
     from stylekit.files import check_output
     from stylekit.media.pictures import Picture, read_stamp, write_picture
+    from stylekit.training.data import PREVIEW_ENDING, PREVIEW_STAMP
     from stylekit.training.loop import train
 
     if run.output.suffix != ".safetensors":
         raise StylekitError(f"{run.output}: end a model's name in .safetensors")
-    preview = run.output.with_name(f"{run.output.stem}-preview.jpg")
+    preview = run.output.with_name(run.output.stem + PREVIEW_ENDING)
     kept = [path for path in inputs if path]
     check_output(run.output, kept, force=run.restart)
     check_output(preview, kept, force=run.restart or read_stamp(preview) == PREVIEW_STAMP)
@@ -59,7 +59,7 @@ def supervise(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
     if leads and run.checkpoint.exists() and not run.restart:
-        notify(f"going on from {run.checkpoint}")
+        notify(f"found {run.checkpoint}")
     with progress_bar(leads) as bar:
         task = bar.add_task("starting", total=1)
 

@@ -1,3 +1,4 @@
+import os
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,14 @@ import typer
 from stylekit.catalog import DEFAULT_STYLE
 from stylekit.cli import options
 from stylekit.cli.console import notify, progress_bar, say
+from stylekit.errors import StylekitError
 
 
 def video(
     source: Annotated[Path, typer.Argument(help="A video, or a folder of numbered frames.")],
     style: options.Style = None,
     output: Annotated[
-        Path | None,
+        str | None,
         typer.Option("--output", "-o", help="An .mp4, .mov, .mkv, .webm or .gif, or a folder."),
     ] = None,
     photo: options.Photo = False,
@@ -46,9 +48,14 @@ def video(
     choices = choose_styles(style or DEFAULT_STYLE, look)
     encoding = VideoOptions(start, duration, size, codec, crf, fps)
     clip = probe(source, fps)
-    target = output or default_target(source, label(choices))
+    target = Path(output) if output else default_target(source, label(choices))
+    inputs = [source, *input_files(choices, look)]
+    if output and output.endswith(("/", os.sep)) and target.suffix:
+        target.mkdir(parents=True, exist_ok=True)  # Or its dot would be read as an extension.
     if not target.is_dir():
-        check_output(target, [source, *input_files(choices, look)], force=force)
+        check_output(target, inputs, force=force)
+    elif any(target.resolve() in (path.resolve().parent, path.parent.resolve()) for path in inputs):
+        raise StylekitError(f"{target}: holds an input; name a new folder for the frames")
 
     from stylekit import Stylizer, VideoStylizer
 

@@ -9,7 +9,7 @@ STYLE_SIZES = (160, 416)
 @dataclass(frozen=True)
 class Recipe:
     preset: str = "default"
-    steps: int = 1200
+    steps: int = 1100
     minutes: float | None = 4.7  # Only a machine that is behind has its run cut to this.
     style_size: int | None = None  # The style is learned at the area of a square this wide.
     patch: int = 9

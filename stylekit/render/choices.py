@@ -78,7 +78,9 @@ def choose_styles(styles: Styles, look: Look) -> list[Choice]:
 
 
 def _choose(style: PictureLike | tuple[PictureLike, float]) -> Choice:
-    style, weight = style if isinstance(style, tuple) else _split_weight(style)
+    style, weight = style if isinstance(style, tuple | list) else _split_weight(style)
+    if not isinstance(style, str | os.PathLike | np.ndarray | Image.Image):
+        raise StylekitError(f"a style is a name, a path or a picture, not {style!r}")
     if not 0 <= weight < math.inf:
         raise StylekitError(f"a style's weight must be 0 or more, not {weight:g}")
     if isinstance(style, np.ndarray | Image.Image):

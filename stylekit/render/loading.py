@@ -1,5 +1,6 @@
 """From the user's choices to arrays and prepared brushes."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,8 +32,12 @@ NATIVE_SIDE = 1536  # Of a native style picture, no more than this much a side i
 
 def as_pixels(picture: PictureLike) -> np.ndarray:
     """(H, W, 3 or 4), uint8 or uint16."""
-    if not isinstance(picture, np.ndarray | Image.Image):
+    if isinstance(picture, str | os.PathLike):
         return read_pixels(Path(picture))
+    if not isinstance(picture, np.ndarray | Image.Image):
+        raise StylekitError(
+            f"a picture must be an array or a PIL image, not {type(picture).__name__}"
+        )
     size = picture.size if isinstance(picture, Image.Image) else np.atleast_2d(picture).shape[:2]
     if size[0] * size[1] > MAX_PIXELS:
         raise StylekitError(f"the picture {TOO_LARGE}")
@@ -50,8 +55,11 @@ def as_pixels(picture: PictureLike) -> np.ndarray:
 
 def load_mask(mask: PictureLike) -> np.ndarray:
     """Bytes (H, W): 255 where the picture is painted. Transparent counts as black."""
-    if isinstance(mask, np.ndarray) and mask.dtype.kind in "bf":
-        mask = (np.nan_to_num(mask).clip(0, 1) * 255).round().astype(np.uint8)
+    if isinstance(mask, np.ndarray) and mask.size and mask.dtype.kind in "bfiu":
+        mask = mask[:, :, 0] if mask.shape[2:] == (1,) else mask
+        white = 1 if mask.dtype.kind == "f" or mask.max() <= 1 else 255
+        if white == 1 or mask.dtype != np.uint16:
+            mask = (np.nan_to_num(mask / white).clip(0, 1) * 255).round().astype(np.uint8)
     pixels = as_bytes(as_pixels(mask))
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     return grey if pixels.shape[2] == 3 else cv2.multiply(grey, pixels[:, :, 3], scale=1 / 255)

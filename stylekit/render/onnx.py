@@ -54,8 +54,9 @@ def _paint(brush: Brush, image: Tensor) -> Tensor:
 
 def export_onnx(path: Path, choices: Sequence[Choice], look: Look) -> None:
     if importlib.util.find_spec("onnxscript") is None:
-        raise StylekitError(f"{path}: ONNX export needs the extra: pip install 'stylekit[onnx]'")
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+        raise StylekitError(f"{path}: ONNX export needs the onnx extra: pip install onnxscript")
+    for library in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(library).setLevel(logging.ERROR)
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             Standalone(prepare_brushes(choices, look, torch.device("cpu")), look).eval(),

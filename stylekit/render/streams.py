@@ -11,14 +11,13 @@ from stylekit.render.stylizer import as_tensor
 
 
 class Conveyor:
-    """Runs `function` on batches. Those shaped like the first are replayed as one CUDA graph."""
+    """Runs `function` on batches. Those of `count` frames are replayed as one CUDA graph."""
 
-    def __init__(self, function: Callable[..., Tensor], device: torch.device) -> None:
-        self.function, self.device = function, device
+    def __init__(self, function: Callable[..., Tensor], device: torch.device, count: int) -> None:
+        self.function, self.device, self.count = function, device, count
         with torch.cuda.device(device):
             self.replay = Replayed(function)
             self.uploads, self.downloads = torch.cuda.Stream(), torch.cuda.Stream()
-        self.count = 0
 
     def __call__(self, batches: Iterable[Sequence[Sequence[np.ndarray]]]) -> list[Tensor]:
         """Each batch holds, for each argument, the arrays to stack. Results are in main memory."""
@@ -34,7 +33,6 @@ class Conveyor:
         painting.wait_stream(self.uploads)
         for tensor in inputs:
             tensor.record_stream(painting)
-        self.count = self.count or len(inputs[0])
         run = self.replay if len(inputs[0]) == self.count else self.function
         result = run(*inputs).clone(
             memory_format=torch.contiguous_format

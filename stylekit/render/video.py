@@ -1,7 +1,8 @@
 """Painting consecutive frames steadily."""
 
+import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
@@ -32,18 +33,23 @@ class VideoStylizer:
     ) -> None:
         if not 0 <= steadiness <= 1:
             raise StylekitError(f"steadiness must be from 0 to 1, not {steadiness:g}")
-        self.renderer, self.steadiness = stylizer.renderer, steadiness
+        # A copy, so that the mask a CUDA graph reads outlives other uses of the stylizer.
+        self.renderer, self.steadiness = copy.copy(stylizer.renderer), steadiness
         self.tracker = Tracker()
         self.past: dict[str, Tensor] = {}  # Changed in place, so that a CUDA graph keeps up.
         self.shape: tuple[int, ...] = ()
         device = self.renderer.device
-        self.conveyor = Conveyor(self._paint, device) if device.type == "cuda" else None
-        largest = max(size[0] * size[1], math.prod(self.renderer.working_size(size)))
-        self.together = int(np.clip(GPU_BATCH_PIXELS // largest, 1, 8)) if self.conveyor else 1
+        largest = max(math.prod(size), math.prod(self.renderer.working_size(size)))
+        on_cuda = device.type == "cuda"
+        self.together = min(8, max(1, GPU_BATCH_PIXELS // largest)) if on_cuda else 1
+        self.conveyor = Conveyor(self._paint, device, self.together) if on_cuda else None
         self.batch_size = self.together * (BATCHES_IN_FLIGHT if self.conveyor else 1)
 
     @torch.no_grad()
-    def __call__(self, frames: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def __call__(self, frames: Iterable[np.ndarray]) -> list[np.ndarray]:
+        if isinstance(frames, np.ndarray) and frames.ndim != 4:
+            raise StylekitError("pass a list of frames, even if it holds only one")
+        frames = list(frames)
         starts = range(0, len(frames), self.together)
         batches = (self._prepare(frames[start : start + self.together]) for start in starts)
         if self.conveyor:

@@ -13,7 +13,7 @@ from torch import Tensor
 from stylekit.colour import colour_moments
 from stylekit.devices import from_array
 from stylekit.errors import StylekitError
-from stylekit.media.pictures import find_pictures, read_pixels
+from stylekit.media.pictures import find_pictures, read_pixels, read_stamp
 from stylekit.pixels import visible_part
 from stylekit.resizing import mirror_to, resize, scaled, size_of
 from stylekit.training.leaves import dead_leaves
@@ -22,6 +22,8 @@ SHORT_SIDE = 512  # Larger training pictures are reduced to this.
 WINDOW = 192  # Pictures drawn from at a time.
 KEPT = 2 * WINDOW  # Pictures in memory at a time.
 REUSE = 16  # Crops taken from a picture, on average, before the window moves past it.
+# These tell a run's own preview from the user's pictures.
+PREVIEW_ENDING, PREVIEW_STAMP = "-preview.jpg", "preview"
 
 Augment = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
@@ -39,7 +41,7 @@ class Pictures:
     def in_folder(cls, folder: Path) -> "Pictures":
         if not folder.is_dir():
             raise StylekitError(f"{folder}: no such folder")
-        paths = find_pictures(folder)
+        paths = [path for path in find_pictures(folder) if not _is_preview(path)]
         if not paths:
             raise StylekitError(f"{folder}: holds no pictures")
         return cls(str(folder), [partial(_read_reduced, path) for path in paths])
@@ -64,6 +66,10 @@ class Pictures:
                     del self.loaded[next(iter(self.loaded))]
                 return picture
         raise StylekitError(f"{self.name}: none of its pictures can be read")
+
+
+def _is_preview(path: Path) -> bool:
+    return path.name.endswith(PREVIEW_ENDING) and read_stamp(path) == PREVIEW_STAMP
 
 
 def _read_reduced(path: Path) -> np.ndarray:

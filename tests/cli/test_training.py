@@ -42,7 +42,8 @@ def test_a_one_pixel_style_trains(cli):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_the_same_command_resumes_after_a_signal(cli, examples, number):
-    arguments = ["train-single", str(examples / "cat.jpg"), "--steps", "11", "-o", OUT]
+    shutil.copy(examples / "cat.jpg", ".")  # So the preview lands among the training pictures.
+    arguments = ["train-single", "cat.jpg", "--content", ".", "--steps", "11", "-o", OUT]
     with subprocess.Popen([sys.executable, "-m", "stylekit", *arguments]) as process:
         while not Path(f"{OUT}.checkpoint").exists():
             assert process.poll() is None
@@ -50,7 +51,7 @@ def test_the_same_command_resumes_after_a_signal(cli, examples, number):
         process.send_signal(number)
     assert process.returncode in (130, -signal.SIGKILL)
     ran = cli(*arguments)
-    assert (ran.status, "going on from" in ran.err) == (0, True)
+    assert (ran.status, "found mine" in ran.err) == (0, True)
     assert json.loads(read_tensors(Path(OUT))[1]["training"])["steps"] == 11
 
 

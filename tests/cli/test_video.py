@@ -52,6 +52,14 @@ def test_an_interrupted_render_resumes_with_no_jump_in_the_look(cli, monkeypatch
     assert len(whole) == 15
 
 
+def test_a_folder_of_frames_that_holds_the_mask_is_not_replaced(cli, tmp_path):
+    make("in.mp4", video=MOVING)
+    assert cli("video", "in.mp4", "--native", "--duration", 0.1, "-o", "take.2/").status == 0
+    ran = cli("video", "in.mp4", "-o", "take.2", "--mask", "take.2/000002.png", "--force")
+    assert "holds an input" in ran.err
+    assert len(list((tmp_path / "take.2").iterdir())) == 3
+
+
 def test_score_adds_the_warp_error_for_clips(cli, examples):
     make("in.mp4", video=MOVING)
     for steadiness in (0, 1):

@@ -150,7 +150,10 @@ def test_stale_or_damaged_work_is_discarded(tmp_path, source, change):
         path.write_bytes(path.read_bytes()[:100])
     painter = Counting()
     settings, crf = "other" * (change == "settings"), 18 if change == "options" else None
-    render(source, target, painter, settings=settings, crf=crf)
+    if change in ("settings", "options", "source"):
+        with pytest.raises(StylekitError, match="unfinished render with other settings"):
+            render(source, target, painter, settings=settings, crf=crf)
+    render(source, target, painter, settings=settings, crf=crf, force=True)
     assert painter.painted == 50
     assert_whole(source, target)
 

@@ -38,6 +38,16 @@ def test_a_mask_of_any_size_blends_softly(render, cat):
     assert gap(masked, cat / 2 + full / 2)[:, 170:280].max() <= 1.1
 
 
+@pytest.mark.parametrize(
+    ("dtype", "white"), [(bool, 1), ("B", 1), (int, 255), (float, 1), ("H", 65535)]
+)
+def test_a_mask_array_may_be_of_any_usual_kind(cat, dtype, white):
+    mask = np.zeros((20, 40, 1), dtype)
+    mask[:, 20:] = white
+    masked, full = (Stylizer(native=True, mask=m)(cat[:20, :40]) for m in (mask, None))
+    assert np.array_equal(masked, np.where(mask, full, cat[:20, :40]))
+
+
 def test_size_only_reduces(render, cat):
     assert render(size=100).shape == (67, 100, 3)
     assert render(size=9000).shape == cat.shape

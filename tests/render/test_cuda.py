@@ -40,8 +40,7 @@ def test_a_clip_matches_the_cpu_through_graphs_a_cut_and_a_short_batch(
     frames = pan(cat, 9) + pan(coffee, 4)
     results = []
     for stylizer in on_both(**look, native=native, strength=0.9, stroke_size=1 if native else 2):
-        video = VideoStylizer(stylizer, steadiness)
-        video.together = min(2, video.together)
+        video = VideoStylizer(stylizer, steadiness, size=(2560, 1440))  # So, two frames a batch.
         results.append(video(frames))
     assert max(gap(*pair).mean() for pair in zip(*results, strict=True)) < 1.5
 

@@ -55,7 +55,7 @@ def render_video(
 ) -> None:
     """Write `source`, repainted, to `target`, going on from an interrupted call if there was one.
 
-    `settings` stands for everything that decides the look: work left by other settings is dropped.
+    `settings` stands for all that decides the look: only `force` drops work made with others.
     `on_progress` gets the frames done and the estimated total. `on_notice` hears, before any
     painting, what the target cannot hold. Both are called on this thread, like `painter`.
     """
@@ -70,7 +70,7 @@ def render_video(
             on_notice(f"{target}: a GIF of more than 50 frames a second plays slowly")
 
         place = target.resolve() if container is FOLDER else target.absolute()
-        with open_workspace(place, _fingerprint(job, options, settings)) as workspace:
+        with open_workspace(place, _fingerprint(job, options, settings), force=force) as workspace:
             if not (workspace.segments and workspace.segments[-1].is_last):
                 _paint(job, options, painter, workspace, on_progress)
             on_progress(workspace.frames_done, workspace.frames_done)

@@ -35,14 +35,15 @@ class Segment:
 class Workspace:
     """One file lists the finished segments and holds the painter's state, so the two agree."""
 
-    def __init__(self, folder: Path, fingerprint: str) -> None:
+    def __init__(self, folder: Path, fingerprint: str, refusal: str | None) -> None:
+        """Work made with other settings raises `refusal`, or without one is dropped."""
         self.folder = folder
         self.segments: list[Segment] = []
         self.state: State = {}
         self._fingerprint = fingerprint
         self._sizes: dict[str, int] = {}
         with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
-            self._load()
+            self._load(refusal)
         kept = {_CHECKPOINT, FRAMES_FOLDER, *self._sizes} if self.segments else set()
         _clear(folder, kept)
         (folder / FRAMES_FOLDER).mkdir(exist_ok=True)
@@ -69,7 +70,7 @@ class Workspace:
         draft.replace(self.folder / _CHECKPOINT)
         self.segments = segments
 
-    def _load(self) -> None:
+    def _load(self, refusal: str | None) -> None:
         with (self.folder / _CHECKPOINT).open("rb") as file, np.load(file) as arrays:
             fingerprint, rows, sizes, keys = json.loads(arrays["ledger"].item())
             state = {key: arrays[f"arr_{index}"] for index, key in enumerate(keys)}
@@ -79,12 +80,14 @@ class Workspace:
         else:
             numbers = range(1, sum(segment.frames for segment in segments) + 1)
             intact = all((self.folder / FRAMES_FOLDER / f"{n:06}.png").exists() for n in numbers)
+        if intact and fingerprint != self._fingerprint and refusal:
+            raise StylekitError(refusal)
         if intact and fingerprint == self._fingerprint:
             self.segments, self.state, self._sizes = segments, state, sizes
 
 
 @contextmanager
-def open_workspace(target: Path, fingerprint: str) -> Iterator[Workspace]:
+def open_workspace(target: Path, fingerprint: str, *, force: bool) -> Iterator[Workspace]:
     """Hold the target's work folder. It is kept only when a failure leaves work to resume."""
     # Hashed, because the target's name may be as long as a name can be.
     folder = target.with_name(
@@ -99,7 +102,11 @@ def open_workspace(target: Path, fingerprint: str) -> Iterator[Workspace]:
     workspace = None
     resumable = False
     try:
-        workspace = Workspace(folder, fingerprint)
+        refusal = (
+            f"{target}: has an unfinished render with other settings; finish it, choose another "
+            "-o, or pass --force to discard it"
+        )
+        workspace = Workspace(folder, fingerprint, None if force else refusal)
         yield workspace
     except BaseException:
         resumable = workspace is None or bool(workspace.segments)
