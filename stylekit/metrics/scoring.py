@@ -21,7 +21,7 @@ from stylekit.statistics import decorrelation, gram_distance
 from stylekit.vgg import Vgg
 
 KEYS = ("lbp", "style", "content", "warp_1", "warp_10")
-SCORED_FRAMES = 8  # Of a clip, spread over its length, for the measures of single frames.
+SCORED_FRAMES = 5  # Of a clip, spread over its length, for the measures of single frames.
 
 Scores = dict[str, float | None]
 
