@@ -57,6 +57,8 @@ def video(
     elif any(target.resolve() in (path.resolve().parent, path.parent.resolve()) for path in inputs):
         raise StylekitError(f"{target}: holds an input; name a new folder for the frames")
 
+    # Read when torch loads. Its idle threads would otherwise spin while OpenCV and ffmpeg work.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from stylekit import Stylizer, VideoStylizer
 
     stylizer = Stylizer(style or DEFAULT_STYLE, **vars(look), device=device)

@@ -23,7 +23,7 @@ class SharpeningRecipe:
     batch: int = 16
     crop: int = 96
     learning_rate: float = 3e-3
-    crispness_weight: float = 1.0
+    crispness_weight: float = 0.3
 
 
 class Sharpening(Lesson):
@@ -48,13 +48,22 @@ class Sharpening(Lesson):
     def step(self, *batch: Tensor) -> Tensor:
         wanted = to_unit(batch[0])
         ours = self.model(_spoil(F.avg_pool2d(wanted, 2)))
-        ours, wanted = trim(ours, 8), trim(wanted, 8)
+        ours, wanted = trim(ours, 8), trim(_steepen(wanted), 8)
         loss = F.l1_loss(ours, wanted)
         # The error alone is least for a blur, so edges must also be as steep as the original's.
         loss = loss + self.recipe.crispness_weight * F.l1_loss(_steepness(ours), _steepness(wanted))
         loss = loss + F.l1_loss(F.avg_pool2d(ours, 8), F.avg_pool2d(wanted, 8))
         descend(self.optimisers[0], loss, clip=1.0)
         return loss.detach()
+
+
+def _steepen(pictures: Tensor) -> Tensor:
+    """Draw each pixel to the nearer side of its edge, or softness would add up over doublings."""
+    high, low = (sign * F.max_pool2d(sign * pictures, 5, 1, 2) for sign in (1, -1))
+    across = (pictures - low) / (high - low + 1e-6)
+    for _ in range(2):
+        across = across.square() * (3 - 2 * across)
+    return low + across * (high - low)
 
 
 def _spoil(pictures: Tensor) -> Tensor:
