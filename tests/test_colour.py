@@ -1,0 +1,16 @@
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stylekit.colour import colour_axes, colour_moments
+
+
+@given(st.integers(0, 1000), st.floats(0, 1), st.sampled_from([0.0, 0.2]))
+def test_axes_are_a_root_of_the_covariance_even_for_one_ink_on_paper(seed, contrast, colour):
+    torch.manual_seed(seed)
+    ink = (torch.rand(1, 1, 300, 300) < 0.3) * torch.rand(1, 3, 1, 1) * contrast
+    picture = 0.95 - ink - colour * torch.rand(1, 3, 300, 300)
+    _, axes, inverse = colour_axes(colour_moments(picture), floor=0.003)
+    covariance = picture[0].flatten(1).double().cov(correction=0) + 0.003**2 * torch.eye(3)
+    torch.testing.assert_close((axes @ axes.mT)[0], covariance.float(), atol=2e-6, rtol=1e-3)
+    torch.testing.assert_close((inverse @ axes)[0], torch.eye(3), atol=1e-2, rtol=0)
