@@ -11,9 +11,8 @@ from stylekit.render.renderer import PAINTING_AREA
 from stylekit.render.sheet import contact_sheet
 from stylekit.resizing import resize, size_of, with_area, within
 
-ASTRONAUT, CAT, COFFEE, ROCKET = (
-    read_opaque(ROOT / "examples" / f"{name}.jpg")
-    for name in ("astronaut", "cat", "coffee", "rocket")
+ASTRONAUT, COFFEE, ROCKET = (
+    read_opaque(ROOT / "examples" / f"{name}.jpg") for name in ("astronaut", "coffee", "rocket")
 )
 
 
@@ -26,12 +25,14 @@ def save(name: str, pictures: dict[str, np.ndarray], columns: int = 3, side: int
 
 def main() -> None:
     gallery = {name: Stylizer(name, stroke_size=1.3)(ASTRONAUT) for name in catalog.STYLES}
-    graded = Stylizer(ROCKET, photo=True)(ASTRONAUT)
+    graded = Stylizer(COFFEE, photo=True)(ASTRONAUT)
     save("gallery", {"original": ASTRONAUT} | gallery | {"--photo": graded}, 4, 400)
     paintings = ("udnie", "the-kiss", "glacier-woodcut", "the-scream")
     paths = [SHARED / "data" / "eval" / "styles" / f"{name}.jpg" for name in paintings]
     save("any-style", {f"-s {path.name}": Stylizer(path)(COFFEE) for path in paths}, 2, 600)
-    save("photo", {"photo": CAT, "look": ROCKET, "result": Stylizer(ROCKET, True)(CAT)}, 3, 450)
+    save(
+        "photo", {"photo": ROCKET, "look": COFFEE, "result": Stylizer(COFFEE, True)(ROCKET)}, 3, 450
+    )
     save("strength", {str(s): Stylizer(strength=s)(COFFEE) for s in (0.3, 0.6, 1)})
     kept = {"default": Stylizer()(COFFEE), "--keep-color": Stylizer(keep_color=True)(COFFEE)}
     save("keep-color", kept)

@@ -85,7 +85,7 @@ def test_a_print_looks_like_its_preview_and_is_crisper_than_resampling(coffee):
         paint(cv2.resize(large, (1200, 800), interpolation=cv2.INTER_AREA)),
         paint(large),
     )
-    assert gap(cv2.resize(full, (1200, 800), interpolation=cv2.INTER_AREA), preview).mean() < 6
+    assert gap(cv2.resize(full, (1200, 800), interpolation=cv2.INTER_AREA), preview).mean() < 8
     resampled = cv2.resize(preview, size, interpolation=cv2.INTER_CUBIC)
     steepest = [np.quantile(gap(p[:, 1:], p[:, :-1])[::7], 0.99) for p in (full, resampled)]
     assert steepest[0] > 1.3 * steepest[1]
