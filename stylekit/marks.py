@@ -70,7 +70,7 @@ def _stroke_corners(marks: Tensor, count: int, generator: torch.Generator | None
     boldest = F.max_pool2d(F.max_pool2d(blots, (PATCH // 4 - 1, 1), 1), (1, PATCH // 4 - 1), 1)
     typical, spread = boldest.mean((2, 3), keepdim=True), boldest.std((2, 3), False, True)
     evenness = evenness - 0.15 * ((boldest - typical) / (spread + 0.02)).relu()
-    evenness = evenness - _likely_motifs(*evenness.shape[2:], marks.device)
+    evenness = evenness - _likely_motifs(evenness.shape[2], evenness.shape[3], marks.device)
     corners = random_corners(marks, PATCH, count * CANDIDATES, generator)
     cells = corners[..., 0] // 4 * evenness.shape[3] + corners[..., 1] // 4
     scores = evenness.flatten(1).gather(1, cells).view(len(marks), count, CANDIDATES)

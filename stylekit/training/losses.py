@@ -53,9 +53,8 @@ def palette_distance(pictures: Tensor, styles: Tensor, samples: int = 2048) -> T
 
 def tone_distance(pictures: Tensor, content: Tensor) -> Tensor:
     """Whether light and dark masses stay where they were. Edges alone would leave halos."""
-    return decorrelation(
-        *(F.avg_pool2d(luma(each), 8) for each in (pictures, content)), 1e-3
-    ).mean()
+    ours, theirs = (F.avg_pool2d(luma(each), 8) for each in (pictures, content))
+    return decorrelation(ours, theirs, 1e-3).mean()
 
 
 def grain(pictures: Tensor) -> Tensor:
