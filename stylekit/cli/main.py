@@ -9,7 +9,7 @@ import typer
 from stylekit import __version__
 from stylekit.cli import export, fit, score, styles, stylize, train, train_single, video
 from stylekit.cli.console import complain
-from stylekit.errors import StylekitError
+from stylekit.errors import StylekitError, is_out_of_memory
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -55,7 +55,7 @@ def main() -> None:
         complain(f"{error.filename}: {error.strerror}" if named else str(error))  # type: ignore[union-attr]
         sys.exit(1)
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and "out of memory" not in str(error):
+        if not is_out_of_memory(error):
             raise
         complain("out of memory; try a smaller --size or --batch, or --device cpu")
         sys.exit(1)

@@ -9,7 +9,6 @@ import typer
 from stylekit.catalog import DEFAULT_STYLE
 from stylekit.cli import options
 from stylekit.cli.console import notify, progress_bar, say
-from stylekit.errors import StylekitError
 
 
 def video(
@@ -40,8 +39,7 @@ def video(
     force: options.Force = False,
 ) -> None:
     """Repaint a video. If it is interrupted, the same command goes on from there."""
-    from stylekit.files import check_output
-    from stylekit.media.video import VideoOptions, default_target, probe, render_video
+    from stylekit.media.video import VideoOptions, check_target, default_target, probe, render_video
     from stylekit.render.choices import Look, choose_styles, fingerprint, input_files, label
 
     look = Look(photo, native, strength, keep_color, stroke_size, mask, None, model, precision)
@@ -49,13 +47,10 @@ def video(
     encoding = VideoOptions(start, duration, size, codec, crf, fps)
     clip = probe(source, fps)
     target = Path(output) if output else default_target(source, label(choices))
-    inputs = [source, *input_files(choices, look)]
+    inputs = input_files(choices, look)
     if output and output.endswith(("/", os.sep)) and target.suffix:
         target.mkdir(parents=True, exist_ok=True)  # Or its dot would be read as an extension.
-    if not target.is_dir():
-        check_output(target, inputs, force=force)
-    elif any(target.resolve() in (path.resolve().parent, path.parent.resolve()) for path in inputs):
-        raise StylekitError(f"{target}: holds an input; name a new folder for the frames")
+    check_target(target, clip, inputs, force=force)
 
     # Read when torch loads. Its idle threads would otherwise spin while OpenCV and ffmpeg work.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -76,13 +71,14 @@ def video(
 
         try:
             render_video(
-                source,
+                clip,
                 target,
                 VideoStylizer(stylizer, steadiness, clip.fit(size)),
                 replace(encoding, hardware=stylizer.renderer.device.type != "cpu"),
                 settings=f"{fingerprint(choices, look)} {steadiness}",
                 on_progress=show,
                 on_notice=notify,
+                inputs=inputs,
                 force=force,
             )
         except KeyboardInterrupt:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from stylekit.brush import CELL
-from stylekit.errors import StylekitError
+from stylekit.errors import StylekitError, is_out_of_memory
 from stylekit.render import on_device, on_host
 
 SMALLEST_AREA = 128 * 128
@@ -41,7 +41,7 @@ class Tiler:
             try:
                 return self._run(frames, work)
             except RuntimeError as error:
-                if "out of memory" not in str(error):  # MPS has no class for it.
+                if not is_out_of_memory(error):
                     raise
                 if self.area <= SMALLEST_AREA:
                     raise StylekitError("the GPU is out of memory; try --device cpu") from error

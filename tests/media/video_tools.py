@@ -7,7 +7,7 @@ import av
 import numpy as np
 from imageio_ffmpeg import get_ffmpeg_exe
 
-from stylekit.media.video import VideoOptions, render_video
+from stylekit.media.video import VideoOptions, probe, render_video
 
 # Frame n is the flat grey 4n, so a missing, doubled or misplaced frame shows.
 COUNTER = "color=s=64x48:r=25:d=2,format=gbrp,geq=r=4*N:g=4*N:b=4*N,format=yuv420p"
@@ -71,7 +71,7 @@ def render(source, target, painter=None, *, settings="", force=False, on_progres
     """Returns the notices."""
     notices = []
     render_video(
-        source,
+        probe(source, options.get("fps")),
         target,
         painter or Unchanged(),
         VideoOptions(**options),

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -21,7 +21,6 @@ from stylekit.media.video.encode import Job
 from stylekit.media.video.formats import FOLDER, GIF, choose_codec, choose_container
 from stylekit.media.video.options import VideoOptions
 from stylekit.media.video.pipeline import SegmentWriter, read_ahead
-from stylekit.media.video.probing import probe
 from stylekit.media.video.target import check_target, publish
 from stylekit.media.video.tracks import plan_tracks
 from stylekit.media.video.workspace import Workspace, open_workspace
@@ -43,7 +42,7 @@ class FramePainter(Protocol):
 
 
 def render_video(
-    source: Path,
+    clip: Clip,
     target: Path,
     painter: FramePainter,
     options: VideoOptions,
@@ -51,18 +50,18 @@ def render_video(
     settings: str,
     on_progress: Callable[[int, int | None], None],
     on_notice: Callable[[str], None] = lambda notice: None,
+    inputs: Sequence[Path] = (),
     force: bool = False,
 ) -> None:
-    """Write `source`, repainted, to `target`, going on from an interrupted call if there was one.
+    """Write `clip`, repainted, to `target`, going on from an interrupted call if there was one.
 
     `settings` stands for all that decides the look: only `force` drops work made with others.
     `on_progress` gets the frames done and the estimated total. `on_notice` hears, before any
     painting, what the target cannot hold. Both are called on this thread, like `painter`.
     """
-    clip = probe(source, options.fps)
     try:
         container = choose_container(target)
-        check_target(target, container, clip, force=force)
+        check_target(target, clip, inputs, force=force)
         size = clip.fit(options.size)
         job = Job(clip, target, container, choose_codec(target, container, options, *size), *size)
         tracks = plan_tracks(clip, container, options, on_notice)
@@ -75,7 +74,7 @@ def render_video(
                 _paint(job, options, painter, workspace, on_progress)
             on_progress(workspace.frames_done, workspace.frames_done)
             draft = assemble(job, options, tracks, workspace)
-            check_target(target, container, clip, force=force)  # hours may have passed
+            check_target(target, clip, inputs, force=force)  # hours may have passed
             publish(draft, place)
     except OSError as error:
         raise StylekitError(f"{target}: cannot be written: {error.strerror or error}") from error

@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from stylekit.errors import StylekitError
 from stylekit.files import check_output
 from stylekit.media.video.clip import Clip
-from stylekit.media.video.formats import BY_EXTENSION, FOLDER, Container
+from stylekit.media.video.formats import BY_EXTENSION, FOLDER, choose_container
 
 _OWN_FILE = re.compile(r"\d{6,}\.png|\.DS_Store|Thumbs\.db")
 
@@ -21,16 +22,20 @@ def default_target(source: Path, label: str) -> Path:
     return source.with_name(f"{source.stem}-{label}{suffix}")
 
 
-def check_target(target: Path, container: Container, clip: Clip, *, force: bool) -> None:
-    if container is not FOLDER:
-        return check_output(target, [clip.path, *clip.frame_files], force=force)
+def check_target(target: Path, clip: Clip, inputs: Sequence[Path], *, force: bool) -> None:
+    """`inputs` are the files, beside the clip's, that must survive."""
+    inputs = [clip.path, *clip.frame_files, *inputs]
+    if choose_container(target) is not FOLDER:
+        return check_output(target, inputs, force=force)
     if not os.path.lexists(target):
         return
     if not target.is_dir():
         raise StylekitError(f"{target}: is a file; name a folder, or add an extension such as .mp4")
     folder = target.resolve()
-    if target.samefile(clip.path) or any(p.resolve().parent == folder for p in clip.frame_files):
+    if target.samefile(clip.path):
         raise StylekitError(f"{target}: is an input, and inputs are never overwritten")
+    if any(folder in (path.resolve().parent, path.parent.resolve()) for path in inputs):
+        raise StylekitError(f"{target}: holds an input; name a new folder for the frames")
     entries = list(target.iterdir())
     if not all(_OWN_FILE.fullmatch(path.name) and path.is_file() for path in entries):
         raise StylekitError(f"{target}: holds other files; name a new folder for the frames")
