@@ -44,4 +44,4 @@ class PainterBrush(Brush):
 
     def forward(self, pictures: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         assert marks is not None
-        return self.painter.paint(standardise(pictures, statistics), marks)
+        return self.painter.paint(standardise(pictures, statistics, self.painter.whitens), marks)

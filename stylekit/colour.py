@@ -31,10 +31,18 @@ def mean_and_covariance(moments: Tensor) -> tuple[Tensor, Tensor]:
     return mean, moments[:, :3, :3] - mean[:, :, None] * mean[:, None, :]
 
 
-def mean_and_contrast(moments: Tensor) -> tuple[Tensor, Tensor]:
-    """Mean colour (B, 3) and luma deviation (B, 1), floored so that a flat frame stays quiet."""
+def standardiser(moments: Tensor, whitens: bool) -> tuple[Tensor, Tensor]:
+    """The mean (B, 3), and a matrix (B, 3, 3) that brings the contrast about it to 1.
+
+    If it `whitens`, the spread of hues becomes 1 too. Floors keep a flat or grey frame quiet.
+    """
+    if whitens:
+        flat = F.pad(moments.new_full((3, 3), 0.048**2), (0, 1, 0, 1))
+        mean, _, inverse = colour_axes(moments + flat, floor=0.015)
+        return mean, inverse
     mean, covariance = mean_and_covariance(moments)
-    return mean, (luma(luma(covariance, 1), 2)[:, 0] + 0.05**2).sqrt()
+    gain = (luma(luma(covariance, 1), 2) + 0.05**2).rsqrt()
+    return mean, gain * torch.eye(3, device=moments.device)
 
 
 def colour_axes(moments: Tensor, floor: float) -> tuple[Tensor, Tensor, Tensor]:

@@ -14,7 +14,6 @@ from stylekit.patches import permutation, random_corners
 
 PATCH = 80  # Four staggered layers of patches overlap, so about half of this shows in one piece.
 CANDIDATES = 5
-SUBPIXELS = 3  # Moving marks are placed to this part of a pixel. Odd, so that one is the original.
 MARK_LEVELS = 32  # As bytes, marks go in steps of 1/32.
 SHEET = 16 * PATCH  # Marks repeat after this many pixels, more than a default frame is wide.
 

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from stylekit.colour import LUMA, colour_axes, mean_and_contrast
+from stylekit.colour import LUMA, colour_axes, mix_channels, standardiser
 from stylekit.devices import full_precision
 from stylekit.layers import Layer, Tint, unpack_cells
 
@@ -22,9 +22,9 @@ class Painter(nn.ModuleDict):
     as 2x2 cells (B, 12, H/2, W/2), which `unpack_cells` lays out.
     """
 
-    def __init__(self, widths: Sequence[int], depths: Sequence[int]) -> None:
+    def __init__(self, widths: Sequence[int], depths: Sequence[int], whitens: bool = False) -> None:
         super().__init__()
-        self.depths = depths
+        self.depths, self.whitens = depths, whitens
         self.layout: dict[str, tuple[int, int]] = {}  # Each layer's width and level.
 
         def add(name: str, level: int, layer: Layer) -> None:
@@ -56,12 +56,13 @@ class Painter(nn.ModuleDict):
             weight[:8] = 0
         out[:, :8] = 0
         self["down0"].get_parameter("bias")[:8] = 1
+        shade = torch.tensor((1.0, 0, 0) if self.whitens else LUMA)[:, None, None]
         for channel in range(8):
             pixel, sign = channel % 4, 1 if channel < 4 else -1
             row, column = 1 + pixel // 2, 1 + pixel % 2
             # The finest detail should come from the marks, so the photo's is averaged away.
             around = down[channel, :, row - 1 : row + 2, column - 1 : column + 2]
-            around[:] = sign * 0.07 * torch.tensor(LUMA)[:, None, None]
+            around[:] = sign * 0.07 * shade
             marks[channel, 0, row, column] = sign * 0.5
             out[3 * pixel, channel, 1, 1] = sign * 0.55
             for weight in works:
@@ -126,10 +127,11 @@ def join(coarse: Tensor, skip: Tensor) -> Tensor:
         return F.interpolate(coarse, scale_factor=2, mode="bilinear").add_(skip)
 
 
-def standardise(pictures: Tensor, moments: Tensor) -> Tensor:
+def standardise(pictures: Tensor, moments: Tensor, whitens: bool = False) -> Tensor:
     """Without its own mean and contrast, every frame spans the style's whole palette."""
-    mean, contrast = mean_and_contrast(moments)
-    return (pictures - mean[:, :, None, None]) / contrast[:, :, None, None]
+    with full_precision(pictures):
+        mean, matrix = standardiser(moments, whitens)
+        return mix_channels(pictures, matrix, -(matrix @ mean[:, :, None])[:, :, 0])
 
 
 def palette_tint(style_moments: Tensor) -> Tint:

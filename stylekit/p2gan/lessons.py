@@ -164,10 +164,10 @@ class DefaultLesson(SingleStyle):
         with mixed_precision(content.device):
             whole = self.paint(standard, marks)
             painted, overshoot = losses.clip_to_gamut(trim(whole))
-            together = losses.as_one(painted)
+            together = losses.stacked(painted)
             ours, wanted = self.features(painted), self.features(trim(content))
             loss = overshoot + self._style_distance(ours)
-            structure = decorrelation(losses.as_one(ours[3]), losses.as_one(wanted[3]), 1e-2)[0]
+            structure = decorrelation(losses.stacked(ours[3]), losses.stacked(wanted[3]), 1e-2)[0]
             loss = loss + self.balance(structure) + self.ccpl(ours, wanted)
             loss = loss + recipe.palette_weight * losses.palette_distance(together, self.style)
             loss = loss + recipe.grain_weight * losses.grain_distance(painted, self.grain)

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from functools import cached_property
 
-import cv2
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from stylekit.brush import Brush, PainterBrush
 from stylekit.devices import to_bytes, to_unit
-from stylekit.marks import MARK_LEVELS, SUBPIXELS
+from stylekit.marks import MARK_LEVELS
 from stylekit.painter import APRON
 from stylekit.render import int8
 from stylekit.render.half import HalfPainter
-from stylekit.render.tiling import Tiler, canvas_side, steps_for, wrapped_window
+from stylekit.render.int8_painter import Int8Painter
+from stylekit.render.moving_marks import displace, shifted_sheets
+from stylekit.render.tiling import Tiler, canvas_side, wrapped_window
 
 CPU_TILE, GPU_TILE = 1100 * 1100, 3000 * 3000
 
@@ -29,17 +30,15 @@ class Engine:
         if painter is not None and device.type != "cpu":
             self.kernel = HalfPainter(painter)
         elif painter is not None and int8.is_supported():
-            self.kernel = int8.Int8Painter(painter)
+            self.kernel = Int8Painter(painter)
         else:
             area //= 2 * brush.pixel_cost
         self.tiler = Tiler(device, area, brush.margin, APRON)
 
     @cached_property
-    def fine_sheet(self) -> Tensor:
+    def moving_sheets(self) -> Tensor:
         assert self.sheet is not None
-        sheet = self.sheet[0].cpu().numpy()
-        fine = cv2.resize(sheet, None, fx=SUBPIXELS, fy=SUBPIXELS, interpolation=cv2.INTER_LANCZOS4)
-        return torch.from_numpy(fine)[None]
+        return shifted_sheets(self.sheet[0].cpu())
 
     def measure(self, frames: Tensor, alpha: Tensor | None = None) -> Tensor:
         stride = max(1, int((frames.shape[1] * frames.shape[2] / self.brush.sample_area) ** 0.5))
@@ -56,9 +55,9 @@ class Engine:
         sheet = self.sheet
         if sheet is not None and offsets is not None:
             size = frames.shape[2], frames.shape[1]
-            canvas = tuple(canvas_side(side, APRON) for side in size)
-            self.fine_sheet = self.fine_sheet.to(offsets.device)
-            sheet = steps_for(offsets).displace(self.fine_sheet, offsets, size, APRON, canvas)
+            canvas = canvas_side(size[0], APRON), canvas_side(size[1], APRON)
+            self.moving_sheets = self.moving_sheets.to(offsets.device)
+            sheet = displace(self.moving_sheets, offsets, size, APRON, canvas)
 
         def paint_window(window: Tensor, top: int, left: int) -> Tensor:
             if sheet is None:

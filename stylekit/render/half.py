@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from stylekit.brush import PainterBrush
-from stylekit.colour import mean_and_contrast
+from stylekit.colour import standardiser
 from stylekit.layers import unpack_cells
 from stylekit.marks import MARK_LEVELS
 from stylekit.painter import join, walk
@@ -13,7 +13,7 @@ from stylekit.painter import join, walk
 
 class HalfPainter:
     def __init__(self, brush: PainterBrush) -> None:
-        self.depths = brush.painter.depths
+        self.depths, self.whitens = brush.painter.depths, brush.painter.whitens
         layers: dict[str, tuple[Tensor, Tensor]] = {
             name: (layer.get_parameter("weight"), layer.get_parameter("bias"))
             for name, layer in brush.painter.items()
@@ -29,12 +29,12 @@ class HalfPainter:
 
     def __call__(self, pixels: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         assert marks is not None
-        mean, contrast = mean_and_contrast(statistics)
-        gain = torch.cat([(1 / (255 * contrast)).expand(-1, 4), mean.new_ones(len(mean), 4)], 1)
-        gain[:, 4:] /= MARK_LEVELS
-        shift = F.pad(-mean / contrast, (0, 5), value=-128 / MARK_LEVELS)
+        mean, matrix = standardiser(statistics, self.whitens)
+        mixing = torch.eye(8, device=mean.device).repeat(len(mean), 1, 1) / MARK_LEVELS
+        mixing[:, :3, :3] = matrix.mT / 255
         both = torch.cat([pixels, pixels[..., :1], marks.expand(len(pixels), -1, -1, -1)], 3)
-        x = torch.addcmul(shift.half()[:, None, None], both, gain.half()[:, None, None])
+        centred = both - F.pad(255 * mean, (0, 5), value=128.0).half()[:, None, None]
+        x = (centred.flatten(1, 2) @ mixing.half()).view_as(both)
         cells = walk(self.depths, self._run("down0", x.permute(0, 3, 1, 2)), self._run, join)
         return unpack_cells(cells.clamp_max_(255)[:, :12].to(torch.uint8)).permute(0, 2, 3, 1)
 

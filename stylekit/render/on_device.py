@@ -5,7 +5,6 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from stylekit.devices import to_bytes, to_unit
-from stylekit.marks import SUBPIXELS
 from stylekit.resizing import Size
 
 
@@ -28,15 +27,6 @@ def mirror(frames: Tensor, top: int, bottom: int, left: int, right: int) -> Tens
     rows = mirrored_positions(height, top, top + height + bottom, frames.device)
     columns = mirrored_positions(width, left, left + width + right, frames.device)
     return frames[:, rows[:, None], columns]
-
-
-def displace(sheet: Tensor, offsets: Tensor, size: Size, apron: int, canvas: Size) -> Tensor:
-    borders = apron, canvas[0] - size[0] - apron, apron, canvas[1] - size[1] - apron
-    moves = (offsets.permute(0, 3, 1, 2) * SUBPIXELS).round() + SUBPIXELS // 2
-    moves = F.pad(F.interpolate(moves, size[::-1]), borders, "replicate").int()
-    columns, rows = (SUBPIXELS * torch.arange(side, device=sheet.device) for side in canvas)
-    side = sheet.shape[1]
-    return sheet[0, (moves[:, 1] + rows[:, None]) % side, (moves[:, 0] + columns) % side]
 
 
 def carry_over(painted: Tensor, previous: Tensor, flow: Tensor, share: Tensor) -> Tensor:

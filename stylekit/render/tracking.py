@@ -20,6 +20,8 @@ class Tracker:
     def __init__(self) -> None:
         self.finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self.finder.setFinestScale(0)
+        self.finder.setGradientDescentIterations(8)
+        self.finder.setVariationalRefinementIterations(3)
         self.state: dict[str, np.ndarray] = {}
 
     def follow(self, frame: np.ndarray, working: Size) -> np.ndarray:

@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ from stylekit.resizing import Size, resize, size_of, within
 
 MOST_CARRIED = 0.7  # Of the last painting, where the flow is trusted.
 MOST_HELD = 0.95  # Of the last frame's statistics.
-GPU_BATCH_PIXELS = 4 * 1920 * 1080
+BATCH_PIXELS = 4 * 1920 * 1080
 BATCHES_IN_FLIGHT = 6
 
 
@@ -41,22 +42,24 @@ class VideoStylizer:
         device = self.renderer.device
         largest = max(math.prod(size), math.prod(self.renderer.working_size(size)))
         on_cuda = device.type == "cuda"
-        self.together = min(8, max(1, GPU_BATCH_PIXELS // largest)) if on_cuda else 1
-        self.conveyor = Conveyor(self._paint, device, self.together) if on_cuda else None
-        self.batch_size = self.together * (BATCHES_IN_FLIGHT if self.conveyor else 1)
+        batch = min(8, max(1, BATCH_PIXELS // largest))
+        self.together = batch if on_cuda else 1
+        self.conveyor = Conveyor(self._paint, device, batch) if on_cuda else None
+        self.batch_size = batch * (BATCHES_IN_FLIGHT if on_cuda else 1)
 
     @torch.no_grad()
     def __call__(self, frames: Iterable[np.ndarray]) -> list[np.ndarray]:
         if isinstance(frames, np.ndarray) and frames.ndim != 4:
             raise StylekitError("pass a list of frames, even if it holds only one")
         frames = list(frames)
-        starts = range(0, len(frames), self.together)
-        batches = (self._prepare(frames[start : start + self.together]) for start in starts)
-        if self.conveyor:
-            results = self.conveyor(batches)
-        else:
-            # Frames stay in main memory, as stills do: MPS lacks some of the steps on them.
-            results = [self._paint(*(as_tensor(one)[None] for (one,) in b)) for b in batches]
+        groups = (frames[at : at + self.together] for at in range(0, len(frames), self.together))
+        with ThreadPoolExecutor(1) as tracking:  # It runs ahead of the painting.
+            batches = tracking.map(self._prepare, groups)
+            if self.conveyor:
+                results = self.conveyor(batches)
+            else:
+                # Frames stay in main memory, as stills do: MPS lacks some of the steps on them.
+                results = [self._paint(*(as_tensor(one)[None] for (one,) in b)) for b in batches]
         return [np.ascontiguousarray(frame) for result in results for frame in result.numpy()]
 
     def state(self) -> dict[str, np.ndarray]:

@@ -22,6 +22,7 @@ class ArtisticConfig:
     depths: tuple[int, ...] = (1, 2, 4)
     encoder_widths: tuple[int, ...] = FeaturesConfig.widths
     hidden: int = 384
+    whitens: bool = False  # Whether the content's hues are standardised, like its contrast.
 
 
 class ArtisticNet(SctNet):
@@ -29,7 +30,7 @@ class ArtisticNet(SctNet):
 
     def __init__(self, config: ArtisticConfig) -> None:
         super().__init__(config)
-        self.painter = Painter(config.widths, config.depths)
+        self.painter = Painter(config.widths, config.depths, config.whitens)
         self.conditioner = Conditioner(config.encoder_widths, config.hidden, self.painter.layout)
 
     def summarise(self, styles: Tensor) -> list[Tensor]:

@@ -25,6 +25,7 @@ from stylekit.sctnet.published import PublishedConfig, PublishedNet
 from stylekit.training.augment import vary_look, vary_style
 from stylekit.training.data import Crops, Pictures
 from stylekit.training.lesson import Lesson, adam, descend
+from stylekit.training.soap import Soap
 from stylekit.vgg import load_vgg
 
 
@@ -53,11 +54,13 @@ class SctLesson(Lesson):
                 Crops([styles], batch, crop, (0.5, 1.2), vary_look),
             ]
         elif isinstance(recipe, CompactRecipe):
-            net = load_model(start, ArtisticNet) if start else _fresh(ArtisticNet(ArtisticConfig()))
+            config = ArtisticConfig(whitens=True)
+            net = load_model(start, ArtisticNet) if start else _fresh(ArtisticNet(config))
             self.model, objective = net, ArtisticObjective(net, recipe, vgg)
+            pairs = batch if batch % 2 else batch // 2
             self.crops = [
-                Crops([content], batch, crop + 2 * APRON, (0.8, 1.8)),
-                Crops([styles], batch, crop + APRON, (0.65, 1.3), vary_style),
+                Crops([content], batch, crop + 2 * APRON, (0.7, 1.6)),
+                Crops([styles], pairs, crop + 3 * APRON, (0.7, 1.3), vary_style),
             ]
         else:
             self.crops = [Crops([source], batch, crop) for source in (content, styles)]
@@ -67,8 +70,10 @@ class SctLesson(Lesson):
         # Only its call is kept, so that a checkpoint's names do not depend on the process count.
         shared = DistributedDataParallel(objective) if distributed.is_initialized() else objective
         self.loss = shared.__call__
-        betas = (0.9, 0.99) if isinstance(recipe, CompactRecipe) else (0.9, 0.999)
-        self.optimisers = [adam(objective.parameters(), recipe.learning_rate, betas)]
+        if isinstance(recipe, CompactRecipe):
+            self.optimisers = [Soap(objective.parameters(), recipe.learning_rate)]
+        else:
+            self.optimisers = [adam(objective.parameters(), recipe.learning_rate, (0.9, 0.999))]
 
     def _published(self, start: Path | None, vgg: Path | None) -> PublishedNet:
         if start:
@@ -84,6 +89,10 @@ class SctLesson(Lesson):
         samples = [crops._replace(number=8).batch(0, rng)[0] for crops in self.crops]
         model.encoder.rescale(to_unit(torch.cat(samples)))
         return model
+
+    def before_step(self, step: int) -> None:
+        if isinstance(optimiser := self.optimisers[0], Soap):
+            optimiser.turn(step)
 
     def pace(self, step: int, progress: float) -> float:
         if isinstance(self.recipe, CompactRecipe):

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from stylekit.colour import luma
+from stylekit.colour import colour_moments, luma
 from stylekit.features import VGG_WIDTHS
 from stylekit.layers import Tint
 from stylekit.marks import extract_marks, local_mean, scatter_marks
@@ -20,6 +20,7 @@ from stylekit.training import losses
 from stylekit.training.ccpl import Ccpl, CcplSettings
 
 STYLE_WEIGHT = 10.0  # The paper's, beside a content weight of 1.
+OWN_MOMENTS = 0.7  # Of the crops. The others are standardised as the frame they were cut from.
 
 
 def _ccpl(widths: tuple[int, ...], recipe: Recipe) -> Ccpl:
@@ -52,11 +53,15 @@ class CompactObjective(nn.Module):
         self.ccpl, self.balance = _ccpl(VGG_WIDTHS, recipe), losses.Balance(recipe.content_target)
 
     def judge(self, painted: Tensor, content: Tensor, styles: Tensor) -> Tensor:
+        """Consecutive crops share a style, if there are fewer styles than crops."""
+        count = len(styles)
         ours, wanted = self.features(painted), self.features(content)
-        grams = [[gram(maps) for maps in each] for each in (ours, self.features(styles))]
-        style = gram_distance(*grams).mean()
-        structure = decorrelation(ours[3], wanted[3], 1e-3).mean()
-        palette = self.recipe.palette_weight * losses.palette_distance(painted, styles)
+        grams = [gram(losses.stacked(maps, count)) for maps in ours]
+        style = gram_distance(grams, [gram(maps) for maps in self.features(styles)]).mean()
+        deepest = [losses.stacked(maps[3], count) for maps in (ours, wanted)]
+        structure = decorrelation(deepest[0], deepest[1], 1e-3).mean()
+        palette = losses.palette_distance(losses.stacked(painted, count), styles)
+        palette = self.recipe.palette_weight * palette
         tone = self.recipe.tone_weight * losses.tone_distance(painted, content)
         return style + tone + self.balance(structure) + palette + self.ccpl(ours, wanted)
 
@@ -68,9 +73,18 @@ class ArtisticObjective(CompactObjective):
 
     def forward(self, content: Tensor, moments: Tensor, styles: Tensor) -> Tensor:
         side, some = content.shape[2], slice(-(-len(content) // 4))
-        marks = scatter_marks(extract_marks(styles), side)[:, :, :side, :side]
+        sharing = len(content) // len(styles)
+
+        def each(values: Tensor) -> Tensor:
+            return values.repeat_interleave(sharing, 0)
+
+        marks = scatter_marks(each(extract_marks(styles)), side)[:, :, :side, :side]
         tints = self.model.tints(self.model.summarise(styles))
-        standard = standardise(content, moments)
+        tints = {name: Tint(*map(each, tint)) for name, tint in tints.items()}
+        # A crop that must show the whole palette without spanning it learns to flatten broad tones.
+        own = torch.rand_like(moments[:, :1, :1]) < OWN_MOMENTS
+        moments = torch.where(own, colour_moments(trim(content, 24)[:, :, ::3, ::3]), moments)
+        standard = standardise(content, moments, self.model.painter.whitens)
         whole = self.model.painter.paint(standard, marks, tints)
         painted, overshoot = losses.clip_to_gamut(trim(whole))
 
@@ -78,10 +92,13 @@ class ArtisticObjective(CompactObjective):
             few = {name: Tint(tint.matrix[some], tint.shift[some]) for name, tint in tints.items()}
             return self.model.painter.paint(pictures, marks, few)
 
-        flicker = losses.flicker(repaint, standard[some], marks[some], whole[some])
-        grain = losses.grain_distance(painted, losses.grain(styles))
+        again = repaint, standard[some], marks[some], whole[some]
+        together, recipe = losses.stacked(painted, len(styles)), self.recipe
         loss = self.judge(painted, trim(content), styles) + overshoot
-        return loss + self.recipe.flicker_weight * flicker + self.recipe.grain_weight * grain
+        loss = loss + recipe.grain_weight * losses.grain_distance(together, losses.grain(styles))
+        loss = loss + recipe.patch_weight * losses.patch_distance(together, styles)
+        loss = loss + recipe.framing_weight * losses.framing(*again)
+        return loss + recipe.flicker_weight * losses.flicker(*again)
 
 
 class PhotoObjective(CompactObjective):

@@ -83,26 +83,26 @@ class PhotoNet(SctNet):
 
 
 def _bells(positions: Tensor, count: int) -> Tensor:
-    """Smooth weights, on a new last axis, of `count` knots spread over 0..1. They add up to 1."""
-    knots = torch.arange(count, device=positions.device)
-    return (positions[..., None] * count - 0.5 - knots).square().mul(-1.2).softmax(-1)
+    """Smooth weights, on a new first axis, of `count` knots spread over 0..1. They add up to 1."""
+    knots = torch.arange(count, device=positions.device).view(-1, *[1] * positions.dim())
+    return (positions * count - 0.5 - knots).square().mul(-1.2).softmax(0)
 
 
 def _apply_grid(grid: Tensor, white: Tensor) -> Tensor:
     """Each pixel's colour through the map for its place and tone. Tone keeps regions' edges."""
-    batch, _, height, width = white.shape
     down, across = (
         _bells((torch.arange(side, device=grid.device) + 0.5) / side, grid.shape[2])
-        for side in (height, width)
+        for side in white.shape[2:]
     )
-    rows = across @ grid.permute(0, 2, 3, 1)
-    maps = (down @ rows.flatten(2)).view(batch, height, width, -1, 12)
-    colours = white.permute(0, 2, 3, 1)
-    affine = (maps * _bells(colours[..., 0].sigmoid(), maps.shape[3])[..., None]).sum(3)
-    affine = affine.view(batch, height, width, 4, 3)
-    return ((affine[..., :3, :] * colours[..., None]).sum(3) + affine[..., 3, :]).permute(
-        0, 3, 1, 2
-    )
+    white = white.contiguous()  # Whole planes vectorise; three channels side by side do not.
+    tones = (grid @ across).split(12, 1)
+    affine = white.new_zeros(())
+    for rows, share in zip(tones, _bells(white[:, :1].sigmoid(), len(tones)), strict=True):
+        affine = affine.addcmul(down.T.expand(*rows.shape[:2], -1, -1) @ rows, share)
+    *slopes, result = affine.split(3, 1)
+    for slope, colour in zip(slopes, white.split(1, 1), strict=True):
+        result = result.addcmul(slope, colour)
+    return result
 
 
 class PhotoBrush(Brush):

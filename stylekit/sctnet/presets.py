@@ -25,14 +25,16 @@ class CompactRecipe(Recipe):
     steps: int = 40_000
     batch: int = 16
     crop: int = 224
-    learning_rate: float = 1e-3
+    learning_rate: float = 2.5e-3
     ccpl_weight: float = 0.01
     loss_network: str = "vgg"
     content_target: float = 0.40
-    palette_weight: float = 0.35
+    palette_weight: float = 0.5
     tone_weight: float = 0.15
+    patch_weight: float = 0.6
     grain_weight: float = 0.5
     flicker_weight: float = 1.0
+    framing_weight: float = 4.0
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class PhotoRecipe(CompactRecipe):
     photo: bool = True
     steps: int = 8_000
     crop: int = 192
+    learning_rate: float = 1e-3
     content_target: float = 0.17
     palette_weight: float = 0.1
     smoothness_weight: float = 1.0

@@ -39,7 +39,8 @@ def resume(path: Path, lesson: Lesson, identity: str) -> Position | None:
                 _, index, name = key.split("/")
                 weight = weights[int(index)]
                 # Fused optimisers need their state laid out in memory as the weight is.
-                alike = torch.empty_like(weight).copy_(value) if value.dim() else value.clone()
+                same_shape = value.shape == weight.shape
+                alike = torch.empty_like(weight).copy_(value) if same_shape else value.clone()
                 state[int(index)][name] = alike
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
     return Position(int(metadata["step"]), float(metadata["seconds"]))

@@ -25,6 +25,9 @@ class Lesson(nn.Module, ABC):
     def step(self, *batch: Tensor) -> Tensor:
         """Learn from one batch and return the loss. Must never make the host wait for a GPU."""
 
+    def before_step(self, step: int) -> None:
+        """Occasional work that may make the host wait, and so cannot be part of `step`."""
+
     def pace(self, step: int, progress: float) -> float:
         """The share of the full learning rate: a short warm-up, a plateau, a long descent."""
         return min(1.0, (step + 1) / 60) * min(1.0, 0.01 + (1 - progress) / 0.6)

@@ -88,6 +88,7 @@ def train(
         skipped |= frozenset(batch.skipped)
         generator.manual_seed(hash((run.seed, rank, position.step)) % 2**63)
         _set_rates(lesson, lesson.pace(position.step, run.progress(position)))
+        lesson.before_step(position.step)
         losses += learn(*(tensor.to(device, non_blocking=True) for tensor in batch.tensors))
         counted += 1
         position = position._replace(step=position.step + 1)

@@ -8,10 +8,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from stylekit import catalog
-from stylekit.colour import colour_axes, colour_moments, luma
+from stylekit.colour import colour_axes, colour_moments, luma, whiten
 from stylekit.devices import full_precision
 from stylekit.features import FeatureNet
 from stylekit.modelfile import load_model
+from stylekit.painter import APRON, trim
 from stylekit.statistics import decorrelation
 from stylekit.vgg import load_vgg
 
@@ -29,9 +30,10 @@ def clip_to_gamut(pictures: Tensor) -> tuple[Tensor, Tensor]:
     return pictures + (clipped - pictures.detach()), overshoot
 
 
-def as_one(pictures: Tensor) -> Tensor:
-    """Crops stacked into one tall picture: together, not each alone, they should show the style."""
-    return pictures.permute(0, 2, 3, 1).flatten(0, 1)[None].permute(0, 3, 1, 2)
+def stacked(pictures: Tensor, count: int = 1) -> Tensor:
+    """Crops stacked into `count` tall pictures: together, not each alone, they show the style."""
+    _, channels, _, width = pictures.shape
+    return pictures.permute(0, 2, 3, 1).reshape(count, -1, width, channels).permute(0, 3, 1, 2)
 
 
 def palette_distance(pictures: Tensor, styles: Tensor, samples: int = 2048) -> Tensor:
@@ -49,6 +51,29 @@ def palette_distance(pictures: Tensor, styles: Tensor, samples: int = 2048) -> T
             return (directions @ colours.index_select(2, chosen)).sort(2).values
 
         return (quantiles(pictures) - quantiles(styles)).square().mean((1, 2)).sqrt().mean()
+
+
+def patch_distance(pictures: Tensor, styles: Tensor) -> Tensor:
+    """Sliced Wasserstein distance between the detail of small patches, at three scales.
+
+    Gram matrices cannot tell a few crisp edges from a photograph's even, faint texture. This can.
+    """
+    with full_precision(pictures):
+        moments, distances = colour_moments(styles), []
+        both = [whiten(each, moments, floor=0.02) for each in (pictures, styles)]
+        for stride in (5, 3, 1):
+            filters = F.avg_pool2d(torch.randn(32, 3, 6, 6, device=pictures.device), 2, 1)
+            filters[:, 1:] *= 0.6  # Shade matters more than hue.
+            filters = filters - filters.mean((2, 3), keepdim=True)
+            filters = F.normalize(filters.flatten(1)).view_as(filters)
+            ours, theirs = (
+                F.conv2d(x, filters, stride=stride).flatten(2).sort().values for x in both
+            )
+            theirs = F.interpolate(theirs, ours.shape[2], mode="nearest-exact")
+            error, size = (each.abs().mean((1, 2)) for each in (ours - theirs, theirs))
+            distances.append(error / (size + 0.05))
+            both = [F.avg_pool2d(each, 2) for each in both]
+        return torch.stack(distances).mean()
 
 
 def tone_distance(pictures: Tensor, content: Tensor) -> Tensor:
@@ -95,6 +120,17 @@ def flicker(
     again = paint(moved(noisy), moved(marks))
     change = (again - moved(painted))[:, :, 28:-36, 28:-36]
     return (change.square().mean() + 1e-8).sqrt()
+
+
+def framing(
+    paint: Callable[[Tensor, Tensor], Tensor], standard: Tensor, marks: Tensor, painted: Tensor
+) -> Tensor:
+    """How much the padding shows beyond the apron.
+
+    Left free, a network finds the border by it, and hides what the style asks for in a frame.
+    """
+    cut = APRON // 2
+    return trim(paint(trim(standard, cut), trim(marks, cut)) - trim(painted, cut)).abs().mean()
 
 
 class Balance(nn.Module):

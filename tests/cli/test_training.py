@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from stylekit import Stylizer
+from stylekit import Stylizer, catalog
 from stylekit.modelfile import read_tensors
 from tests.tools import gap
 
@@ -80,6 +80,7 @@ def test_fine_tuning_starts_from_the_shipped_look(cli, folders, photo, cat, coff
 
 def test_two_processes_train_one_model(cli, folders):
     arguments = ["train", *folders, *SMALL, "--loss-network", "small", "--device", "cpu"]
+    arguments += ["--start", str(catalog.ARTISTIC)]  # torchrun has an option that begins alike.
     cli(*arguments)
     alone = read_tensors(Path(OUT))[0]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
@@ -91,7 +92,7 @@ def test_two_processes_train_one_model(cli, folders):
         "--local-addr",
         "127.0.0.1",
     ]
-    command = [*torchrun, "-m", "stylekit", *arguments, "--force"]
+    command = [*torchrun, "-m", "--", "stylekit", *arguments, "--force"]
     ran = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (ran.returncode, ran.stdout) == (0, f"{OUT}\n"), ran.stderr
     together = read_tensors(Path(OUT))[0]

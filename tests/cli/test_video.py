@@ -35,8 +35,8 @@ def test_an_interrupted_render_resumes_with_no_jump_in_the_look(cli, monkeypatch
     paint, calls = VideoStylizer.__call__, []
 
     def interrupted(self, frames):
-        calls.append(frames)
-        if len(calls) == 12:
+        calls.extend(frames)
+        if len(calls) >= 12:
             raise KeyboardInterrupt
         return paint(self, frames)
 

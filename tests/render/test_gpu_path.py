@@ -28,21 +28,17 @@ def test_resizing_matches_opencv(frames, size):
     assert gap(*both("resize", frames, size)).mean() < 1.5
 
 
-def test_moving_the_marks_matches_opencv():
-    torch.manual_seed(0)
-    sheet = torch.randint(256, (1, 50, 50, 4), dtype=torch.uint8)
-    offsets = torch.randint(-90, 90, (2, 10, 20, 2)).float()
-    assert np.array_equal(*both("displace", sheet, offsets, (80, 40), 8, (96, 64)))
-
-
 def test_carrying_a_frame_over_matches_opencv(frames):
     torch.manual_seed(0)
     flow, share = torch.randn(1, 6, 8, 2) * 4, torch.rand(1, 6, 8)
     assert gap(*both("carry_over", frames.flip(1), frames, flow, share)).mean() < 0.5
 
 
-def test_half_precision_matches_fp32(cat):
-    paint = Stylizer(native=True, precision="fp32", device="cpu")
+@pytest.mark.parametrize("method", ["p2gan", "sctnet"])
+def test_half_precision_matches_fp32(method, cat, coffee):
+    paint = Stylizer(
+        "starry-night" if method == "p2gan" else coffee, native=True, precision="fp32", device="cpu"
+    )
     exact, engine = paint(cat[:64, :64]), paint.renderer.engines[0]
     engine.kernel = HalfPainter(engine.brush)
     assert gap(paint(cat[:64, :64]), exact).max() <= 2
@@ -54,7 +50,7 @@ def test_a_steady_frame_never_reads_a_value_back(photo, coffee, monkeypatch):
     monkeypatch.setattr("stylekit.render.stylizer.choose_device", torch.device)
     style = coffee if photo else "mosaic"
     video = VideoStylizer(Stylizer(style, photo, strength=0.5, mask=coffee, device="meta"))
-    video.renderer.engines[0].fine_sheet = torch.empty(1, 96, 96, 4, dtype=torch.uint8)
+    video.renderer.engines[0].moving_sheets = torch.empty(9, 96, 96, dtype=torch.int32)
     frames = torch.empty(2, 1080, 1920, 3, dtype=torch.uint8, device="meta")
     with torch.no_grad():
         result = video._paint(frames, torch.empty(2, 180, 320, 6, device="meta"))

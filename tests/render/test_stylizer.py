@@ -1,11 +1,13 @@
 import cv2
 import numpy as np
 import pytest
+import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
 from stylekit import StylekitError, Stylizer, catalog
+from stylekit.render.enlarging import Enlarging
 from tests.tools import gap
 
 
@@ -76,6 +78,12 @@ def test_the_fast_path_stays_close_to_fp32(style, cat, coffee):
     style = coffee if style == "picture" else style
     fast, exact = (Stylizer(style, native=True, precision=p)(cat) for p in ("fast", "fp32"))
     assert gap(fast, exact).mean() < 3
+
+
+def test_the_fast_enlarger_stays_close_to_fp32(cat):
+    frames, cpu = torch.tensor(cat[:200, :200])[None], torch.device("cpu")
+    fast, exact = (Enlarging(cpu, p)(frames, (400, 400)).numpy() for p in ("fast", "fp32"))
+    assert gap(fast, exact).mean() < 1.5
 
 
 def test_a_print_looks_like_its_preview_and_is_crisper_than_resampling(coffee):
