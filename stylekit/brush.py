@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 
+import torch
 from torch import Tensor, nn
 
 from stylekit.colour import colour_moments
+from stylekit.curves import apply_curves
+from stylekit.devices import to_bytes
 from stylekit.painter import Painter, standardise
 
 CELL = 8  # Every brush works on multiples of this many pixels.
@@ -33,15 +36,25 @@ class Brush(nn.Module, ABC):
 
 class PainterBrush(Brush):
     sample_area = 192 * 192
+    curves: Tensor | None
 
-    def __init__(self, painter: Painter, marks: Tensor) -> None:
+    def __init__(self, painter: Painter, marks: Tensor, curves: Tensor | None = None) -> None:
         """`painter` has its style folded in."""
         super().__init__(marks)
         self.painter, self.margin = painter, painter.margin
+        self.register_buffer("curves", curves)
+
+    def level_table(self) -> Tensor | None:
+        """The curves for each byte, (256, 3)."""
+        if self.curves is None:
+            return None
+        levels = torch.linspace(0, 1, 256, device=self.curves.device).expand(1, 3, 1, -1)
+        return to_bytes(apply_curves(levels, self.curves))[0, 0].contiguous()
 
     def measure(self, sample: Tensor, weight: Tensor | None = None) -> Tensor:
         return colour_moments(sample, weight)
 
     def forward(self, pictures: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
         assert marks is not None
-        return self.painter.paint(standardise(pictures, statistics, self.painter.whitens), marks)
+        painted = self.painter.paint(standardise(pictures, statistics, self.painter.whitens), marks)
+        return painted if self.curves is None else apply_curves(painted.clamp(0, 1), self.curves)

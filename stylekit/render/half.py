@@ -14,6 +14,7 @@ from stylekit.painter import join, walk
 class HalfPainter:
     def __init__(self, brush: PainterBrush) -> None:
         self.depths, self.whitens = brush.painter.depths, brush.painter.whitens
+        self.table = brush.level_table()
         layers: dict[str, tuple[Tensor, Tensor]] = {
             name: (layer.get_parameter("weight"), layer.get_parameter("bias"))
             for name, layer in brush.painter.items()
@@ -36,7 +37,10 @@ class HalfPainter:
         centred = both - F.pad(255 * mean, (0, 5), value=128.0).half()[:, None, None]
         x = (centred.flatten(1, 2) @ mixing.half()).view_as(both)
         cells = walk(self.depths, self._run("down0", x.permute(0, 3, 1, 2)), self._run, join)
-        return unpack_cells(cells.clamp_max_(255)[:, :12].to(torch.uint8)).permute(0, 2, 3, 1)
+        painted = unpack_cells(cells.clamp_max_(255)[:, :12].to(torch.uint8)).permute(0, 2, 3, 1)
+        if self.table is None:
+            return painted
+        return self.table[painted.int(), torch.arange(3, dtype=torch.int32, device=painted.device)]
 
     def _run(self, name: str, x: Tensor) -> Tensor:
         weight, bias = self.layers[name]

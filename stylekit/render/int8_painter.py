@@ -20,7 +20,7 @@ class Int8Painter:
     def __init__(self, brush: PainterBrush) -> None:
         painter = brush.painter
         self.depths, self.whitens = painter.depths, painter.whitens
-        self.entrance = painter.entrance()
+        self.entrance, self.table = painter.entrance(), brush.level_table()
         self.layers: dict[str, Convolution] = {}
         scales, sources = _calibrate(brush)
         self.entered = scales["down0"]
@@ -39,7 +39,8 @@ class Int8Painter:
         both = torch.from_numpy(cv2.merge(planes).view(np.uint8))[None].permute(0, 3, 1, 2)
         first = self._first_layer(torch.from_numpy(statistics))
         cells = walk(self.depths, first(both), lambda name, x: self.layers[name](x), _join_bytes)
-        return lay_out_cells(cells)
+        painted = lay_out_cells(cells)
+        return painted if self.table is None else cv2.LUT(painted, self.table[None].numpy())
 
     def _first_layer(self, statistics: Tensor) -> Convolution:
         """Standardising the picture is folded into it, so the frame's bytes go in as they are."""

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from stylekit.brush import Brush, PainterBrush
+from stylekit.curves import style_curves
 from stylekit.devices import full_precision
 from stylekit.features import FeaturesConfig
 from stylekit.layers import Tint
@@ -23,6 +24,7 @@ class ArtisticConfig:
     encoder_widths: tuple[int, ...] = FeaturesConfig.widths
     hidden: int = 384
     whitens: bool = False  # Whether the content's hues are standardised, like its contrast.
+    curves: bool = False  # Whether the painting goes through the style's tone curves.
 
 
 class ArtisticNet(SctNet):
@@ -34,14 +36,17 @@ class ArtisticNet(SctNet):
         self.conditioner = Conditioner(config.encoder_widths, config.hidden, self.painter.layout)
 
     def summarise(self, styles: Tensor) -> list[Tensor]:
-        return self.conditioner.summarise(styles)
+        return [*self.conditioner.summarise(styles), style_curves(styles)]
+
+    def curves(self, summary: list[Tensor]) -> Tensor | None:
+        return summary[-1] if self.config.curves else None
 
     def tints(self, summary: list[Tensor]) -> dict[str, Tint]:
-        tints = self.conditioner(summary)
+        tints = self.conditioner(summary[:-1])
         with full_precision(summary[0]):
             return tints | {"out": tints["out"].then(palette_tint(summary[0]))}
 
     def brush(self, summary: list[Tensor], styles: Sequence[tuple[Tensor, float]]) -> Brush:
         sheets = [marks_sheet(extract_marks(style)).mul_(share**0.5) for style, share in styles]
         sheet = sheets[0] if len(sheets) == 1 else torch.stack(sheets).sum(0)
-        return PainterBrush(self.painter.folded(self.tints(summary)), sheet)
+        return PainterBrush(self.painter.folded(self.tints(summary)), sheet, self.curves(summary))

@@ -54,7 +54,7 @@ class SctLesson(Lesson):
                 Crops([styles], batch, crop, (0.5, 1.2), vary_look),
             ]
         elif isinstance(recipe, CompactRecipe):
-            config = ArtisticConfig(whitens=True)
+            config = ArtisticConfig(whitens=True, curves=True)
             net = load_model(start, ArtisticNet) if start else _fresh(ArtisticNet(config))
             self.model, objective = net, ArtisticObjective(net, recipe, vgg)
             pairs = batch if batch % 2 else batch // 2

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from stylekit.colour import colour_moments, luma
+from stylekit.curves import apply_curves
 from stylekit.features import VGG_WIDTHS
 from stylekit.layers import Tint
 from stylekit.marks import extract_marks, local_mean, scatter_marks
@@ -79,14 +80,17 @@ class ArtisticObjective(CompactObjective):
             return values.repeat_interleave(sharing, 0)
 
         marks = scatter_marks(each(extract_marks(styles)), side)[:, :, :side, :side]
-        tints = self.model.tints(self.model.summarise(styles))
-        tints = {name: Tint(*map(each, tint)) for name, tint in tints.items()}
+        summary = self.model.summarise(styles)
+        tints = {name: Tint(*map(each, tint)) for name, tint in self.model.tints(summary).items()}
+        curves = self.model.curves(summary)
         # A crop that must show the whole palette without spanning it learns to flatten broad tones.
         own = torch.rand_like(moments[:, :1, :1]) < OWN_MOMENTS
         moments = torch.where(own, colour_moments(trim(content, 24)[:, :, ::3, ::3]), moments)
         standard = standardise(content, moments, self.model.painter.whitens)
         whole = self.model.painter.paint(standard, marks, tints)
         painted, overshoot = losses.clip_to_gamut(trim(whole))
+        if curves is not None:
+            painted = apply_curves(painted, each(curves))
 
         def repaint(pictures: Tensor, marks: Tensor) -> Tensor:
             few = {name: Tint(tint.matrix[some], tint.shift[some]) for name, tint in tints.items()}
@@ -96,7 +100,7 @@ class ArtisticObjective(CompactObjective):
         together, recipe = losses.stacked(painted, len(styles)), self.recipe
         loss = self.judge(painted, trim(content), styles) + overshoot
         loss = loss + recipe.grain_weight * losses.grain_distance(together, losses.grain(styles))
-        loss = loss + recipe.patch_weight * losses.patch_distance(together, styles)
+        loss = loss + recipe.patch_weight * losses.patch_distance(painted, each(styles))
         loss = loss + recipe.framing_weight * losses.framing(*again)
         return loss + recipe.flicker_weight * losses.flicker(*again)
 

@@ -25,14 +25,14 @@ class CompactRecipe(Recipe):
     steps: int = 40_000
     batch: int = 16
     crop: int = 224
-    learning_rate: float = 2.5e-3
+    learning_rate: float = 2e-3
     ccpl_weight: float = 0.01
     loss_network: str = "vgg"
     content_target: float = 0.40
-    palette_weight: float = 0.5
+    palette_weight: float = 0.4
     tone_weight: float = 0.15
-    patch_weight: float = 0.6
-    grain_weight: float = 0.5
+    patch_weight: float = 1.4
+    grain_weight: float = 0.1
     flicker_weight: float = 1.0
     framing_weight: float = 4.0
 

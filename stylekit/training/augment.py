@@ -5,7 +5,7 @@ import numpy as np
 
 from stylekit.training.repainting import as_print, in_fields, in_strokes, in_tiles
 
-REPAINTINGS = {None: 0.52, as_print: 0.12, in_strokes: 0.18, in_tiles: 0.07, in_fields: 0.11}
+REPAINTINGS = {None: 0.49, as_print: 0.15, in_strokes: 0.18, in_tiles: 0.07, in_fields: 0.11}
 
 
 def vary_style(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:

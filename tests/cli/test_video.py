@@ -36,12 +36,12 @@ def test_an_interrupted_render_resumes_with_no_jump_in_the_look(cli, monkeypatch
 
     def interrupted(self, frames):
         calls.extend(frames)
-        if len(calls) >= 12:
+        if len(calls) == 12:
             raise KeyboardInterrupt
         return paint(self, frames)
 
     monkeypatch.setattr(render, "SEGMENT_SECONDS", 0)
-    monkeypatch.setattr("stylekit.render.video.BATCH_PIXELS", 1)  # Several segments of 15 frames.
+    monkeypatch.setattr("stylekit.render.video.BATCH_PIXELS", 1)  # One frame a call.
     monkeypatch.setattr(VideoStylizer, "__call__", interrupted)
     command = ("video", "in.mp4", "--native", "-o", "parts", "--device", "cpu")
     assert cli(*command).status == 130
