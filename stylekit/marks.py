@@ -13,6 +13,7 @@ from stylekit.devices import full_precision
 from stylekit.patches import permutation, random_corners
 
 PATCH = 80  # Four staggered layers of patches overlap, so about half of this shows in one piece.
+STAGGER = ((0, 0), (0, 1), (1, 0), (1, 1))  # In half patches.
 CANDIDATES = 5
 MARK_LEVELS = 32  # As bytes, marks go in steps of 1/32.
 SHEET = 16 * PATCH  # Marks repeat after this many pixels, more than a default frame is wide.
@@ -41,26 +42,27 @@ def scatter_marks(marks: Tensor, size: int, generator: torch.Generator | None = 
     across = -(-size // PATCH)
     window = torch.linspace(0.02, 0.98, PATCH // 4, device=device).mul(torch.pi).sin().log()
     window = window.repeat(across)
-    layers, claims = [], []
-    for shift in ((0, 0), (0, 1), (1, 0), (1, 1)):
-        patches = permutation(marks, _stroke_corners(marks, across**2, generator), PATCH)
-        pixels = patches.permute(0, 2, 3, 1)  # Rolling is quick only in the order of memory.
-        layers.append(pixels.roll([s * PATCH // 2 for s in shift], (1, 2)).permute(0, 3, 1, 2))
+    marks = marks.contiguous()
+    worth, corners, claims = _stroke_worth(marks), [], []
+    for shift in STAGGER:
+        corners.append(_best_corners(marks, worth, across**2, generator))
         # Noise bends the borders between layers, which would otherwise form a grid.
         noise = torch.randn(batch, 1, 4 * across, 4 * across, device=device, generator=generator)
         noise = F.interpolate(noise, size=len(window), mode="bicubic")
         claim = window[:, None] + window + 0.35 * noise
         claims.append(claim.roll([s * PATCH // 8 for s in shift], (2, 3)))
     shares = torch.cat(claims, 1).mul(8).softmax(1).sqrt()  # Roots keep the variance.
-    shares = F.interpolate(shares.to(marks.dtype), scale_factor=4, mode="bilinear")
-    sheet = layers[0] * shares[:, :1]
-    for index in (1, 2, 3):
-        sheet.addcmul_(layers[index], shares[:, index : index + 1])
-    return sheet
+    sheet = marks.new_zeros(batch, 3, across * PATCH, across * PATCH)
+    for shift, places, share in zip(STAGGER, corners, shares.split(1, 1), strict=True):
+        share = F.interpolate(share.to(marks.dtype), scale_factor=4, mode="bilinear")[:, 0]
+        for channel in range(3):  # A plane at a time vectorises, and stays in the cache.
+            patches = permutation(marks[:, channel, None], places, PATCH)[:, 0]
+            sheet[:, channel].addcmul_(patches.roll([s * PATCH // 2 for s in shift], (1, 2)), share)
+    return sheet.contiguous(memory_format=torch.channels_last)
 
 
-def _stroke_corners(marks: Tensor, count: int, generator: torch.Generator | None) -> Tensor:
-    """The most evenly worked of a few random patches: not blank paper, a frame or an eye."""
+def _stroke_worth(marks: Tensor) -> Tensor:
+    """How evenly worked the patch at every fourth pixel is: not blank paper, a frame or an eye."""
     shading = marks[:, :1].float()
     strength = F.avg_pool2d(F.avg_pool2d(shading.abs(), 4), 2, 1).clamp_max(0.6)
     evenness = F.avg_pool2d(strength, PATCH // 4 - 1, 1)
@@ -69,10 +71,16 @@ def _stroke_corners(marks: Tensor, count: int, generator: torch.Generator | None
     boldest = F.max_pool2d(F.max_pool2d(blots, (PATCH // 4 - 1, 1), 1), (1, PATCH // 4 - 1), 1)
     typical, spread = boldest.mean((2, 3), keepdim=True), boldest.std((2, 3), False, True)
     evenness = evenness - 0.15 * ((boldest - typical) / (spread + 0.02)).relu()
-    evenness = evenness - _likely_motifs(evenness.shape[2], evenness.shape[3], marks.device)
+    return evenness - _likely_motifs(evenness.shape[2], evenness.shape[3], marks.device)
+
+
+def _best_corners(
+    marks: Tensor, worth: Tensor, count: int, generator: torch.Generator | None
+) -> Tensor:
+    """Each is the best of a few random ones."""
     corners = random_corners(marks, PATCH, count * CANDIDATES, generator)
-    cells = corners[..., 0] // 4 * evenness.shape[3] + corners[..., 1] // 4
-    scores = evenness.flatten(1).gather(1, cells).view(len(marks), count, CANDIDATES)
+    cells = corners[..., 0] // 4 * worth.shape[3] + corners[..., 1] // 4
+    scores = worth.flatten(1).gather(1, cells).view(len(marks), count, CANDIDATES)
     best = scores.argmax(2)[:, :, None, None].expand(-1, -1, 1, 2)
     return corners.view(len(marks), count, CANDIDATES, 2).gather(2, best)[:, :, 0]
 

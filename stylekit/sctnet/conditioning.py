@@ -49,7 +49,8 @@ class Conditioner(nn.Module):
         """Colour moments, each channel's mean and deviation, then one covariance a scale."""
         moments, maps = colour_moments(styles), self.encoder(styles)
         channels = []
-        for each in (*maps, self.palette(whiten(styles, moments, 0.02))):
+        finest = maps[0][:, :, ::3, ::3]  # A ninth of its positions give the same statistics.
+        for each in (finest, *maps[1:], self.palette(whiten(styles, moments, 0.02))):
             mean = each.mean((2, 3), dtype=torch.float32)
             power = (each * each).mean((2, 3), dtype=torch.float32)
             channels += [mean, ((power - mean**2).relu() + 1e-4).sqrt()]

@@ -44,7 +44,7 @@ class PhotoRecipe(CompactRecipe):
     crop: int = 192
     learning_rate: float = 1e-3
     content_target: float = 0.17
-    palette_weight: float = 0.1
+    palette_weight: float = 0.35
     smoothness_weight: float = 1.0
 
 
