@@ -9,13 +9,13 @@ from stylekit import Stylizer
 from stylekit.metrics.scoring import read_opaque
 
 
-def main(model: Path | None = None, keep: Path | None = None, precision: str = "fast") -> None:
+def main(model: Path | None = None, keep: Path | None = None) -> None:
     """`keep` is a folder for the results."""
     ours, theirs = [], []
     for rival in sorted((REFERENCE / "microast").glob("*--*.jpg")):
         content, name = rival.stem.split("--")
         style, pixels = REFERENCE / "microast" / "styles" / f"{name}.jpg", photo(content)
-        painted = Stylizer(style, native=True, model=model, precision=precision)(pixels)
+        painted = Stylizer(style, native=True, model=model)(pixels)
         ours.append(scorer(style).picture(as_saved(painted, keep and keep / rival.name), pixels))
         theirs.append(scorer(style).picture(read_opaque(rival), pixels))
     compare(f"mean of {len(ours)} pairs", mean(ours), mean(theirs))

@@ -27,6 +27,7 @@ from stylekit.sctnet.published import PublishedNet
 
 STYLE_AREA = 480 * 480  # A larger style picture is reduced to this, unless the look is native.
 LOOK_AREA = 256 * 256
+FLAT = 0.5  # A deviation in levels, below which a style would give a blank result.
 NATIVE_SIDE = 1536  # Of a native style picture, no more than this much a side is read.
 
 
@@ -96,6 +97,9 @@ def _style_pixels(choice: Choice, look: Look) -> np.ndarray:
         pixels = pixels[np.ix_(*(_spread_runs(side) for side in pixels.shape[:2]))]
     elif pixels.shape[0] * pixels.shape[1] > area:
         pixels = resize(pixels, with_area(size_of(pixels), area))
+    if cv2.meanStdDev(pixels)[1].max() < FLAT:
+        name = choice.source if isinstance(choice.source, str | os.PathLike) else "the style"
+        raise StylekitError(f"{name}: is one flat colour, and would paint over everything")
     return mirror_to(pixels[:NATIVE_SIDE, :NATIVE_SIDE], 2 * PATCH)
 
 

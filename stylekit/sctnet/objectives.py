@@ -21,6 +21,7 @@ from stylekit.training import losses
 from stylekit.training.ccpl import Ccpl, CcplSettings
 
 STYLE_WEIGHT = 10.0  # The paper's, beside a content weight of 1.
+SMALL_NET_SEES = 0.72  # About this share of the change in content that VGG-16 sees.
 OWN_MOMENTS = 0.7  # Of the crops. The others are standardised as the frame they were cut from.
 
 
@@ -51,7 +52,8 @@ class CompactObjective(nn.Module):
         super().__init__()
         self.recipe = recipe
         self.features = losses.load_loss_network(recipe.loss_network, vgg)
-        self.ccpl, self.balance = _ccpl(VGG_WIDTHS, recipe), losses.Balance(recipe.content_target)
+        target = recipe.content_target * (1 if recipe.loss_network == "vgg" else SMALL_NET_SEES)
+        self.ccpl, self.balance = _ccpl(VGG_WIDTHS, recipe), losses.Balance(target)
 
     def judge(self, painted: Tensor, content: Tensor, styles: Tensor) -> Tensor:
         """Consecutive crops share a style, if there are fewer styles than crops."""
@@ -89,6 +91,7 @@ class ArtisticObjective(CompactObjective):
         standard = standardise(content, moments, self.model.painter.whitens)
         whole = self.model.painter.paint(standard, marks, tints)
         painted, overshoot = losses.clip_to_gamut(trim(whole))
+        depth = losses.depth_distance(painted, each(summary[0]), trim(content), moments)
         if curves is not None:
             painted = apply_curves(painted, each(curves))
 
@@ -98,9 +101,9 @@ class ArtisticObjective(CompactObjective):
 
         again = repaint, standard[some], marks[some], whole[some]
         together, recipe = losses.stacked(painted, len(styles)), self.recipe
-        loss = self.judge(painted, trim(content), styles) + overshoot
+        loss = self.judge(painted, trim(content), styles) + overshoot + recipe.depth_weight * depth
         loss = loss + recipe.grain_weight * losses.grain_distance(together, losses.grain(styles))
-        loss = loss + recipe.patch_weight * losses.patch_distance(painted, each(styles))
+        loss = loss + recipe.patch_weight * losses.patch_distance(painted, styles)
         loss = loss + recipe.framing_weight * losses.framing(*again)
         return loss + recipe.flicker_weight * losses.flicker(*again)
 

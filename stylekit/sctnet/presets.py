@@ -28,9 +28,10 @@ class CompactRecipe(Recipe):
     learning_rate: float = 2e-3
     ccpl_weight: float = 0.01
     loss_network: str = "vgg"
-    content_target: float = 0.40
+    content_target: float = 0.49
     palette_weight: float = 0.4
     tone_weight: float = 0.15
+    depth_weight: float = 0.25
     patch_weight: float = 1.4
     grain_weight: float = 0.1
     flicker_weight: float = 1.0
@@ -43,7 +44,7 @@ class PhotoRecipe(CompactRecipe):
     steps: int = 8_000
     crop: int = 192
     learning_rate: float = 1e-3
-    content_target: float = 0.17
+    content_target: float = 0.235
     palette_weight: float = 0.35
     smoothness_weight: float = 1.0
 

@@ -24,7 +24,7 @@ from stylekit.training.data import Batch, Batches
 from stylekit.training.lesson import Lesson
 
 CHECKPOINT_SECONDS = 20.0
-DIVERGED = 10.0  # A mean loss this many times its first is no longer learning.
+DIVERGED = 10.0  # A loss that stays at this many times its first is no longer learning.
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,8 @@ def train(
     if device.type == "cuda":
         generator = torch.cuda.default_generators[device.index]
     look_every = 5 if device.type == "cpu" else 50
-    losses = torch.zeros((), device=device)
-    counted, first_loss, skipped = 0, math.inf, frozenset[str]()
+    losses: list[torch.Tensor] = []
+    first_loss, skipped = math.inf, frozenset[str]()
     began, saved = time.monotonic() - position.seconds, -math.inf
 
     for batch in _batches(lesson, run.seed, rank, position.step, device):
@@ -89,14 +89,14 @@ def train(
         generator.manual_seed(hash((run.seed, rank, position.step)) % 2**63)
         _set_rates(lesson, lesson.pace(position.step, run.progress(position)))
         lesson.before_step(position.step)
-        losses += learn(*(tensor.to(device, non_blocking=True) for tensor in batch.tensors))
-        counted += 1
+        tensors = [tensor.to(device, non_blocking=True) for tensor in batch.tensors]
+        losses.append(learn(*tensors).clone())  # A CUDA graph reuses its result.
         position = position._replace(step=position.step + 1)
         if position.step % look_every and position.step not in (1, run.steps):
             continue
 
-        loss, seconds, stop = _agree(losses / counted, time.monotonic() - began, stop_wanted())
-        position, counted, losses = position._replace(seconds=seconds), 0, losses.zero_()
+        loss, seconds, stop = _agree(_median(losses), time.monotonic() - began, stop_wanted())
+        position, losses = position._replace(seconds=seconds), []
         first_loss = loss if math.isinf(first_loss) else first_loss
         if not math.isfinite(loss) or loss > DIVERGED * max(first_loss, 1.0):
             run.checkpoint.unlink(missing_ok=True)  # Resuming would only diverge again.
@@ -170,6 +170,12 @@ def _set_rates(lesson: Lesson, share: float) -> None:
         for group in optimiser.param_groups:
             if "full_rate" in group:
                 group["lr"].fill_(group["full_rate"] * share)
+
+
+def _median(losses: list[torch.Tensor]) -> torch.Tensor:
+    """Not the mean: one odd picture can cost a hundred times the usual, and does no harm."""
+    values = torch.stack(losses)
+    return values.median().where(values.isfinite().all(), math.nan)
 
 
 def _agree(loss: torch.Tensor, seconds: float, stop: bool) -> tuple[float, float, bool]:

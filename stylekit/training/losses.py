@@ -12,7 +12,7 @@ from stylekit.colour import colour_axes, colour_moments, luma, whiten
 from stylekit.devices import full_precision
 from stylekit.features import FeatureNet
 from stylekit.modelfile import load_model
-from stylekit.painter import APRON, trim
+from stylekit.painter import APRON, standardise, trim
 from stylekit.statistics import decorrelation
 from stylekit.vgg import load_vgg
 
@@ -57,21 +57,26 @@ def patch_distance(pictures: Tensor, styles: Tensor) -> Tensor:
     """Sliced Wasserstein distance between the detail of small patches, at three scales.
 
     Gram matrices cannot tell a few crisp edges from a photograph's even, faint texture. This can.
+    Crops that share a style meet it alone at the finest scale, so that a sky has strokes, and
+    together at the others, so that it is not filled with invented shapes.
     """
     with full_precision(pictures):
         moments, distances = colour_moments(styles), []
-        both = [whiten(each, moments, floor=0.02) for each in (pictures, styles)]
+        shared = moments.repeat_interleave(len(pictures) // len(styles), 0)
+        both = [whiten(pictures, shared, floor=0.02), whiten(styles, moments, floor=0.02)]
         for stride in (5, 3, 1):
             filters = F.avg_pool2d(torch.randn(32, 3, 6, 6, device=pictures.device), 2, 1)
             filters[:, 1:] *= 0.6  # Shade matters more than hue.
             filters = filters - filters.mean((2, 3), keepdim=True)
             filters = F.normalize(filters.flatten(1)).view_as(filters)
-            ours, theirs = (
-                F.conv2d(x, filters, stride=stride).flatten(2).sort().values for x in both
-            )
+            ours, theirs = (F.conv2d(each, filters, stride=stride) for each in both)
+            if distances:
+                ours = stacked(ours, len(styles))
+            ours, theirs = (each.flatten(2).sort().values for each in (ours, theirs))
             theirs = F.interpolate(theirs, ours.shape[2], mode="nearest-exact")
+            theirs = theirs.repeat_interleave(len(ours) // len(styles), 0)
             error, size = (each.abs().mean((1, 2)) for each in (ours - theirs, theirs))
-            distances.append(error / (size + 0.05))
+            distances.append((error / (size + 0.05)).mean())
             both = [F.avg_pool2d(each, 2) for each in both]
         return torch.stack(distances).mean()
 
@@ -80,6 +85,16 @@ def tone_distance(pictures: Tensor, content: Tensor) -> Tensor:
     """Whether light and dark masses stay where they were. Edges alone would leave halos."""
     ours, theirs = (F.avg_pool2d(luma(each), 8) for each in (pictures, content))
     return decorrelation(ours, theirs, 1e-3).mean()
+
+
+def depth_distance(painted: Tensor, palette: Tensor, content: Tensor, moments: Tensor) -> Tensor:
+    """Whether a broad shadow lies as deep within the style's range as within its frame's."""
+    ours, theirs = (
+        F.avg_pool2d(luma(standardise(*pair)), 16)
+        for pair in ((painted, palette), (content, moments))
+    )
+    theirs = 1.3 * (theirs / 1.3).tanh()  # Highlights keep room for marks.
+    return ((ours - theirs).square().mean((1, 2, 3)) + 1e-4).sqrt().mean()
 
 
 def grain(pictures: Tensor) -> Tensor:

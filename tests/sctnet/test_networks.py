@@ -1,9 +1,12 @@
+import json
+
 import pytest
 import torch
 
 from stylekit import catalog
 from stylekit.devices import from_array
-from stylekit.modelfile import load_model
+from stylekit.modelfile import load_model, read_tensors, write_tensors
+from stylekit.painter import trim
 from stylekit.sctnet.artistic import ArtisticNet
 from stylekit.sctnet.published import PublishedConfig, PublishedNet
 
@@ -42,3 +45,22 @@ def test_the_published_net_transforms_relu4_1_or_for_photos_relu3_1(photo, width
     assert network.summarise(picture)[1].shape == (1, 32, 32)
     brush = network.prepare([(picture, 1.0)])
     assert brush(picture, brush.measure(picture), None).shape == picture.shape
+
+
+def test_the_padding_draws_no_frame(network, cat, coffee):
+    brush = network.prepare([(from_array(coffee), 1.0)])
+    picture, marks = from_array(cat[:256, :256]), brush.marks[:, :, :256, :256]
+    statistics = brush.measure(picture)
+    whole = brush(picture, statistics, marks)
+    cut = brush(trim(picture), statistics, trim(marks))
+    change = trim(cut - trim(whole)).abs().mean(1)[0] * 255
+    assert max(edge.mean() for edge in (change[0], change[-1], change[:, 0], change[:, -1])) < 2
+
+
+def test_a_file_that_mentions_neither_whitening_nor_curves_is_painted_without(coffee, tmp_path):
+    tensors, metadata = read_tensors(catalog.ARTISTIC)
+    config = json.loads(metadata["config"])
+    del config["whitens"], config["curves"]
+    write_tensors(tmp_path / "net", tensors, metadata | {"config": json.dumps(config)})
+    brush = load_model(tmp_path / "net", ArtisticNet).prepare([(from_array(coffee), 1.0)])
+    assert (brush.painter.whitens, brush.curves) == (False, None)

@@ -60,6 +60,12 @@ def test_divergence_leaves_a_good_model_alone(coffee, tmp_path):
     assert run.output.read_bytes() == b"good"
 
 
+def test_one_costly_batch_is_not_divergence(coffee, tmp_path):
+    lesson, losses = single(coffee), iter([1.0] * 6 + [500.0] + [1.0] * 3)
+    lesson.step = lambda *batch: torch.tensor(next(losses))
+    assert train(lesson, Run(tmp_path / "model", 10))
+
+
 @pytest.mark.parametrize("recipe", [None, CompactRecipe(**SMALL), PhotoRecipe(**SMALL)])
 def test_a_step_never_reads_a_value_back(recipe, coffee):
     """The meta device holds no values, so whatever would make the host wait for a GPU fails."""
