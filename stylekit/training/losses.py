@@ -61,7 +61,8 @@ def patch_distance(pictures: Tensor, styles: Tensor) -> Tensor:
     together at the others, so that it is not filled with invented shapes.
     """
     with full_precision(pictures):
-        moments, distances = colour_moments(styles), []
+        moments = colour_moments(styles)
+        distances: list[Tensor] = []
         shared = moments.repeat_interleave(len(pictures) // len(styles), 0)
         both = [whiten(pictures, shared, floor=0.02), whiten(styles, moments, floor=0.02)]
         for stride in (5, 3, 1):
