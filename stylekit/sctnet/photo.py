@@ -55,23 +55,37 @@ class PhotoNet(SctNet):
     def summarise(self, styles: Tensor) -> list[Tensor]:
         return self.conditioner.summarise(styles)
 
+    def glance(self, pictures: Tensor, moments: Tensor, tints: dict[str, Tint]) -> Tensor:
+        """Features (B, C, 8, 8) of the regions."""
+        small = F.interpolate(pictures, (GLANCE, GLANCE), mode="bilinear", antialias=True)
+        x = whiten(small, moments, 0.025)
+        for name in (f"down{level}" for level in range(len(self.config.widths))):
+            x = self.layers[name](x, tints[name])
+        return x
+
     def forward(
-        self, pictures: Tensor, moments: Tensor, tints: dict[str, Tint], palette: Tensor
+        self,
+        pictures: Tensor,
+        moments: Tensor,
+        tints: dict[str, Tint],
+        palette: Tensor,
+        scene: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """The graded pictures, and the grid (B, 12 x tones, 8, 8) of affine maps behind them."""
+        """The graded pictures, and the grid (B, 12 x tones, 8, 8) of affine maps behind them.
+
+        `scene` stands in for the mean of the regions' features, so that video can hold it.
+        """
 
         def run(name: str, x: Tensor, plus: Tensor | None = None) -> Tensor:
             return self.layers[name](x, tints[name], plus)
 
-        white = whiten(pictures, moments, 0.025)
-        x = F.interpolate(white, (GLANCE, GLANCE), mode="bilinear", antialias=True)
-        for level in range(len(self.config.widths)):
-            x = run(f"down{level}", x)
+        white, x = whiten(pictures, moments, 0.025), self.glance(pictures, moments, tints)
+        scene = x.mean((2, 3)) if scene is None else scene
         with full_precision(pictures):
             own_mean, own_axes, _ = colour_axes(moments, 0.025)
             mean, axes, _ = colour_axes(palette, 0.003)
         own = torch.cat([4 * own_mean - 2, 8 * own_axes.flatten(1)], 1)
-        whole = run("whole", torch.cat([x.mean((2, 3)), own], 1)[:, :, None, None])
+        whole = run("whole", torch.cat([scene, own], 1)[:, :, None, None])
         grid = run("grid", run("region", x, whole)).float()
         steering = 0.3 * self.steer(whole.flatten(1))[:, :, None, None]
         curve = run("curve", F.silu(run("bend", white, steering)))
@@ -116,7 +130,10 @@ class PhotoBrush(Brush):
         self.network, self.palette, self.tints = network, summary[0], network.conditioner(summary)
 
     def measure(self, sample: Tensor, weight: Tensor | None = None) -> Tensor:
-        return colour_moments(sample, weight)
+        moments = colour_moments(sample, weight)
+        scene = self.network.glance(sample, moments, self.tints).mean((2, 3))
+        return torch.cat([moments.flatten(1), scene], 1)
 
     def forward(self, pictures: Tensor, statistics: Tensor, marks: Tensor | None) -> Tensor:
-        return self.network(pictures, statistics, self.tints, self.palette)[0]
+        moments, scene = statistics[:, :16].unflatten(1, (4, 4)), statistics[:, 16:]
+        return self.network(pictures, moments, self.tints, self.palette, scene)[0]

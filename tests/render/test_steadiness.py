@@ -53,7 +53,7 @@ def test_photo_mode_holds_its_grade_when_something_enters(cat, coffee):
     frames[1][:50, :50] = 255
     grade = Stylizer(coffee, photo=True)
     jumps = [gap(*VideoStylizer(grade, amount)(frames))[90:, 120:].mean() for amount in (1, 0)]
-    assert jumps[0] < 0.8 * jumps[1]
+    assert jumps[0] < 0.6 * jumps[1]
 
 
 @pytest.mark.parametrize("size", [(1, 1), (2, 700), (33, 17)])
