@@ -72,7 +72,12 @@ def mix_channels(maps: Tensor, matrix: Tensor, shift: Tensor) -> Tensor:
     return mixed.view(batch, height, width, -1).permute(0, 3, 1, 2)
 
 
+def mix_about(pictures: Tensor, mean: Tensor, matrix: Tensor) -> Tensor:
+    """matrix (B, 3, 3) times each colour's difference from mean (B, 3)."""
+    return mix_channels(pictures, matrix, -(matrix @ mean[:, :, None])[:, :, 0])
+
+
 def whiten(pictures: Tensor, moments: Tensor, floor: float) -> Tensor:
     with full_precision(pictures):
         mean, _, inverse = colour_axes(moments, floor)
-        return mix_channels(pictures, inverse, -(inverse @ mean[:, :, None])[:, :, 0])
+        return mix_about(pictures, mean, inverse)

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from stylekit.colour import LUMA, colour_axes, mix_channels, standardiser
+from stylekit.colour import LUMA, colour_axes, mix_about, standardiser
 from stylekit.devices import full_precision
 from stylekit.layers import Layer, Tint, unpack_cells
 
@@ -130,8 +130,7 @@ def join(coarse: Tensor, skip: Tensor) -> Tensor:
 def standardise(pictures: Tensor, moments: Tensor, whitens: bool = False) -> Tensor:
     """Without its own mean and contrast, every frame spans the style's whole palette."""
     with full_precision(pictures):
-        mean, matrix = standardiser(moments, whitens)
-        return mix_channels(pictures, matrix, -(matrix @ mean[:, :, None])[:, :, 0])
+        return mix_about(pictures, *standardiser(moments, whitens))
 
 
 def palette_tint(style_moments: Tensor) -> Tint:
